@@ -1,0 +1,45 @@
+#include "fused.hpp"
+
+#include "csl/transform.cuh"
+
+namespace bench {
+namespace {
+
+/// csl::transform over views of `In`, compiled for the GPU alone.
+template <class Out, class In, class Functor, class... Views>
+void fuse(csl::Executor executor, const csl::AnySpan& out, Functor functor, const Views&... inputs) {
+  if (out.dtype() != csl::dtype_of<Out> || ((inputs.dtype() != csl::dtype_of<In>) || ...)) {
+    throw csl::Error(csl::ErrorCode::unsupported, "the benchmark builds this op for other types");
+  }
+  if (executor.is_stream()) {
+    csl::transform(executor.stream(), out.as<Out>(), functor, inputs.template as<In>()...);
+  } else {
+    csl::transform(*executor.dry_run(), out.as<Out>(), functor, inputs.template as<In>()...);
+  }
+}
+
+}  // namespace
+
+void bias_add_relu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& x,
+                   const csl::AnyView& bias, const csl::AnyView& residual) {
+  fuse<__half, __half>(
+      executor, out,
+      [] __device__(float a, float b, float c) { return csl::fn::Relu<>{}(a + b + c); }, x, bias,
+      residual);
+}
+
+void swiglu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& gate,
+            const csl::AnyView& up) {
+  fuse<__nv_bfloat16, __nv_bfloat16>(
+      executor, out, [] __device__(float g, float u) { return g * csl::fn::Sigmoid<>{}(g) * u; },
+      gate, up);
+}
+
+void normalize(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& pixels,
+               const csl::AnyView& mean, const csl::AnyView& scale) {
+  fuse<__half, std::uint8_t>(
+      executor, out, [] __device__(float p, float m, float s) { return (p - m) * s; }, pixels, mean,
+      scale);
+}
+
+}  // namespace bench

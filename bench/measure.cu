@@ -1,0 +1,112 @@
+#include "measure.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "peers.hpp"
+#include "placement.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int kFloorThreads = 256;
+constexpr int kLeastCalls = 8;
+constexpr int kSmallCalls = 200;
+constexpr int kMostSets = 2000;
+constexpr int kWarmUps = 3;
+constexpr int kReplays = 15;
+
+__global__ void floor_copy(uint4* out, const uint4* in, std::int64_t count) {
+  const std::int64_t i = blockIdx.x * std::int64_t{kFloorThreads} + threadIdx.x;
+  if (i < count) {
+    out[i] = in[i];
+  }
+}
+
+/// The median time of one of `calls` calls, captured in a graph.
+double time_in_graph(const csl::Stream& stream, int calls, const std::function<void(int)>& call) {
+  csl::detail::UniqueHandle<cudaGraph_t, cudaGraphDestroy> graph;
+  csl::detail::UniqueHandle<cudaGraphExec_t, cudaGraphExecDestroy> replay;
+  csl::check_cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "capture");
+  for (int i = 0; i < calls; ++i) {
+    call(i);
+  }
+  csl::check_cuda(cudaStreamEndCapture(stream.get(), graph.receive()), "capture");
+  csl::check_cuda(cudaGraphInstantiate(replay.receive(), graph.get()), "instantiate");
+
+  // Replays are queued back to back, so that the GPU never waits for the CPU.
+  std::vector<csl::Event> marks(kWarmUps + kReplays);
+  for (const csl::Event& mark : marks) {
+    csl::check_cuda(cudaGraphLaunch(replay.get(), stream.get()), "replay");
+    mark.record(stream);
+  }
+  std::vector<double> times;
+  for (std::size_t i = kWarmUps; i < marks.size(); ++i) {
+    times.push_back(1000.0 * marks[i].milliseconds_since(marks[i - 1]) / calls);
+  }
+  std::sort(times.begin(), times.end());
+  return times[kReplays / 2];
+}
+
+int sets_to_defeat_cache(std::int64_t bytes) {
+  int cache_bytes = 0;
+  csl::check_cuda(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, csl::current_device()),
+                  "L2 size");
+  return static_cast<int>(std::clamp<std::int64_t>(4LL * cache_bytes / bytes + 1, 2, kMostSets));
+}
+
+}  // namespace
+
+Measurement measure(const Case& spec, const Workload& work) {
+  const Placement sizes = imagine_placement(spec, work);
+  Measurement result;
+  result.bytes = sizes.traffic();
+  const std::int64_t floor_vectors = (result.bytes + 31) / 32;
+  const std::int64_t floor_half = align_to_boundary(16 * floor_vectors);
+  const std::int64_t set_bytes = std::max(sizes.size(), 2 * floor_half);
+  const bool small = spec.family() == "small";
+  const int sets = small ? 1 : sets_to_defeat_cache(result.bytes);
+  const int calls = small ? kSmallCalls : (kLeastCalls + sets - 1) / sets * sets;
+
+  const csl::Stream stream;
+  const csl::Buffer memory(stream, sets * set_bytes);
+  const auto base = [&](int call) { return static_cast<char*>(memory.data()) + call % sets * set_bytes; };
+  randomize(stream.get(), memory.data(), spec.input_type,
+            sets * set_bytes / csl::size_of(spec.input_type), result.bytes);
+  std::vector<Operands> operands(sets);
+  for (int set = 0; set < sets; ++set) {
+    operands[set] = Placement(spec, work, base(set)).operands();
+  }
+
+  const auto check_and_time = [&](const Call& call) {
+    csl::check_cuda(cudaMemsetAsync(base(0) + sizes.input_bytes(), 0x7B,
+                                    sizes.size() - sizes.input_bytes(), stream.get()),
+                    "poison");
+    call(stream, operands[0]);
+    for (const Operands& part : work.checks(operands[0])) {
+      result.wrong += count_wrong(stream.get(), work.expected, part.outputs[0], part.inputs);
+    }
+    return time_in_graph(stream, calls, [&](int i) { call(stream, operands[i % sets]); });
+  };
+  result.csl = check_and_time(work.call);
+  const Peers peers = find_peers(work.expected, work.checks(operands[0]));
+  if (peers.cub) {
+    result.cub = check_and_time(peers.cub);
+  }
+  if (peers.thrust) {
+    result.thrust = check_and_time(peers.thrust);
+  }
+
+  // Again, since an op's output may be more regular than random data, which costs less power.
+  randomize(stream.get(), memory.data(), spec.input_type,
+            sets * set_bytes / csl::size_of(spec.input_type), result.bytes);
+  result.floor = time_in_graph(stream, calls, [&](int i) {
+    const auto blocks = static_cast<unsigned>((floor_vectors + kFloorThreads - 1) / kFloorThreads);
+    floor_copy<<<blocks, kFloorThreads, 0, stream.get()>>>(
+        reinterpret_cast<uint4*>(base(i) + floor_half), reinterpret_cast<const uint4*>(base(i)),
+        floor_vectors);
+  });
+  return result;
+}
+
+}  // namespace bench

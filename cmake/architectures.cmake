@@ -1,0 +1,16 @@
+# Unless the user chose, build for this machine's GPU. With none, build what runs on every GPU from
+# Turing on: Hopper's own code, and PTX that the driver compiles for the rest.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/__nvcc_device_query
+                  RESULT_VARIABLE csl_query_status OUTPUT_QUIET ERROR_QUIET)
+  if(csl_query_status EQUAL 0)
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90 CACHE STRING "CUDA architectures")
+  endif()
+endif()
+
+# The toolkit may have been found where its nvcc is not on the PATH.
+if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()

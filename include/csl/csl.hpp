@@ -1,0 +1,17 @@
+#pragma once
+
+// The views, the runtime and every compiled op. Plain C++17; link csl::csl.
+
+// IWYU pragma: begin_exports
+#include "csl/ops/activation.hpp"
+#include "csl/ops/concat.hpp"
+#include "csl/ops/convert.hpp"
+#include "csl/ops/copy.hpp"
+#include "csl/ops/eltwise.hpp"
+#include "csl/ops/fill.hpp"
+#include "csl/ops/pad.hpp"
+#include "csl/runtime/device.hpp"
+#include "csl/runtime/event.hpp"
+#include "csl/runtime/stream.hpp"
+#include "csl/runtime/tensor.hpp"
+// IWYU pragma: end_exports

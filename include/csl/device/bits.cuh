@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "csl/values/macros.hpp"
+
+namespace csl::detail {
+
+template <class To, class From>
+CSL_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+  return to;
+}
+
+/// Untyped bytes, which one instruction loads or stores. They are kept as whole registers, so a
+/// load is not unpacked, and so waited for, until its values are needed.
+template <int Bytes>
+struct [[gnu::may_alias]] alignas(Bytes) Bits {
+  static_assert(Bytes == 1 || Bytes == 2 || Bytes == 4 || Bytes == 8 || Bytes == 16,
+                "an element or a pack is 1, 2, 4, 8 or 16 bytes");
+  static constexpr int kWords = (Bytes + 3) / 4;
+  using Word = std::conditional_t<Bytes == 1, std::uint8_t,
+                                  std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
+  Word words[kWords];
+};
+
+/// Calls `visit` with `size`, a power of two up to `Largest`, as a std::integral_constant.
+template <int Largest, class Visit>
+void dispatch_size(std::int64_t size, const Visit& visit) {
+  if (size == Largest) {
+    visit(std::integral_constant<int, Largest>{});
+  } else if constexpr (Largest > 1) {
+    dispatch_size<Largest / 2>(size, visit);
+  }
+}
+
+/// The built-in type that moves `Bytes` at once. nvcc may split the copy of any other aggregate.
+template <int Bytes>
+using Vector = std::conditional_t<
+    Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, typename Bits<Bytes>::Word>>;
+
+template <int Bytes>
+CSL_INLINE Bits<Bytes> load_bits(const void* address) {
+#ifdef __CUDA_ARCH__
+  return bit_cast<Bits<Bytes>>(Vector<Bytes>(*static_cast<const Vector<Bytes>*>(address)));
+#else
+  return *static_cast<const Bits<Bytes>*>(address);
+#endif
+}
+
+template <int Bytes>
+CSL_INLINE void store_bits(void* address, const Bits<Bytes>& bits) {
+#ifdef __CUDA_ARCH__
+  *static_cast<Vector<Bytes>*>(address) = bit_cast<Vector<Bytes>>(bits);
+#else
+  *static_cast<Bits<Bytes>*>(address) = bits;
+#endif
+}
+
+/// The low word of the 64-bit number high:low, shifted right by `shift` modulo 32.
+CSL_INLINE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, std::uint32_t shift) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, shift);
+#else
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift % 32);
+#endif
+}
+
+/// A word whose lowest `count` bits are set; `count` is clamped to between 0 and 32.
+CSL_INLINE std::uint32_t low_mask(int count) {
+  count = count < 0 ? 0 : count;
+#ifdef __CUDA_ARCH__
+  return __funnelshift_lc(~0U, 0, count);
+#else
+  return count >= 32 ? ~0U : (1U << count) - 1;
+#endif
+}
+
+/// Element `lane` of `Size` bytes.
+template <int Size, int Bytes>
+CSL_INLINE Bits<Size> lane_of(const Bits<Bytes>& bits, int lane) {
+  Bits<Size> element;
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Size>::kWords; ++w) {
+    element.words[w] = static_cast<typename Bits<Size>::Word>(bits.words[lane * Size / 4 + w] >>
+                                                              (lane * Size % 4 * 8));
+  }
+  return element;
+}
+
+/// Packs the elements `element_at(0)`, `element_at(1)` and so on.
+template <int Size, int Lanes, class ElementAt>
+CSL_INLINE Bits<Size * Lanes> pack_lanes(const ElementAt& element_at) {
+  Bits<Size * Lanes> bits{};
+  CSL_UNROLL
+  for (int lane = 0; lane < Lanes; ++lane) {
+    const Bits<Size> element = element_at(lane);
+    CSL_UNROLL
+    for (int w = 0; w < Bits<Size>::kWords; ++w) {
+      bits.words[lane * Size / 4 + w] += std::uint32_t{element.words[w]} << (lane * Size % 4 * 8);
+    }
+  }
+  return bits;
+}
+
+template <int Bytes, int Size>
+CSL_INLINE Bits<Bytes> splat(const Bits<Size>& element) {
+  return pack_lanes<Size, Bytes / Size>([&](int /*lane*/) { return element; });
+}
+
+/// The first `count` bytes of `head`, then the remaining bytes of `tail`.
+template <int Bytes>
+CSL_INLINE Bits<Bytes> splice(const Bits<Bytes>& head, const Bits<Bytes>& tail, int count) {
+  Bits<Bytes> bits;
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Bytes>::kWords; ++w) {
+    const std::uint32_t mask = low_mask(count * 8 - w * 32);
+    bits.words[w] = (head.words[w] & mask) | (tail.words[w] & ~mask);
+  }
+  return bits;
+}
+
+}  // namespace csl::detail

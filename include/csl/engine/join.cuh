@@ -1,0 +1,172 @@
+#pragma once
+
+// concat and split: checks the parts, and deals them out to launches.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "csl/engine/kernels/launch.cuh"
+#include "csl/engine/kernels/walk.cuh"
+#include "csl/engine/plan/join_planner.hpp"
+#include "csl/engine/plan/validate.hpp"
+
+namespace csl::detail {
+
+/// Kernel parameters are limited to 4 KB before sm_70 and CUDA 12.1.
+constexpr int largest_table_words() {
+#if defined(__CUDA_ARCH_LIST__) && CUDART_VERSION >= 12010
+  constexpr int kArchitectures[] = {__CUDA_ARCH_LIST__};
+  return kArchitectures[0] >= 700 ? 2048 : 896;
+#else
+  return 896;
+#endif
+}
+
+/// Large parameters slow a launch down, so a call with few parts takes the small table.
+using SmallTable = PartTable<96>;
+using LargeTable = PartTable<largest_table_words()>;
+
+/// The outputs of a split must also be clear of each other.
+inline void require_disjoint_outputs(const char* op, ViewList<AnySpan> outputs) {
+  ByteRange hull{~std::uintptr_t{0}, 0};
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const AnySpan output = outputs[i];
+    if (output.empty()) {
+      continue;
+    }
+    const Argument name{"output", static_cast<std::int64_t>(i)};
+    require_writable(op, name, operand_of(output));
+    const ByteRange bytes = operand_of(output).bytes();
+    for (std::size_t j = 0; j < i && bytes.meets(hull); ++j) {
+      if (const AnySpan other = outputs[j]; !other.empty()) {
+        require_disjoint(op, name, operand_of(output), {"output", static_cast<std::int64_t>(j)},
+                         operand_of(other));
+      }
+    }
+    hull = {lesser(hull.begin, bytes.begin), greater(hull.end, bytes.end)};
+  }
+}
+
+/// `Any` is the parts' type: AnyView for concat and AnySpan for split.
+template <Targets kTargets, class Any>
+class Join {
+  static constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
+  static constexpr Kernel kDirection = kSplits ? Kernel::split : Kernel::concat;
+  static constexpr const char* kOp = kSplits ? "split" : "concat";
+  using Whole = std::conditional_t<kSplits, AnyView, AnySpan>;
+
+ public:
+  Join(Executor executor, const Whole& whole, ViewList<Any> parts, int axis)
+      : executor_(executor),
+        whole_(whole),
+        parts_(parts),
+        axis_(resolve_axis(kOp, axis, whole.rank())) {}
+
+  /// `copy_alone(part, its window of the whole)` takes the parts that do not suit the walk kernel.
+  template <class CopyAlone>
+  void run(const CopyAlone& copy_alone) const {
+    validate_shapes();
+    if (whole_.empty()) {
+      return;
+    }
+    validate_memory();
+    std::size_t first = 0;
+    std::int64_t start = 0;
+    std::int64_t position = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const Any part = parts_[i];
+      const std::int64_t end = position + part.shape()[axis_];
+      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
+        run_together(first, i, start, position);
+        copy_alone(part, whole_.sliced(axis_, position, end));
+        first = i + 1;
+        start = end;
+      }
+      position = end;
+    }
+    run_together(first, parts_.size(), start, position);
+  }
+
+ private:
+  static Argument whole_name() { return {kSplits ? "input" : "output"}; }
+  static Argument part_name(std::size_t i) {
+    return {kSplits ? "output" : "input", static_cast<std::int64_t>(i)};
+  }
+
+  void validate_shapes() const {
+    if (parts_.size() == 0) {
+      fail(ErrorCode::invalid_argument, kOp, "there is no ", part_name(0).role);
+    }
+    const std::int64_t extent = whole_.shape()[axis_];
+    std::int64_t total = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const Any part = parts_[i];
+      require_dtype(kOp, part_name(i), part.dtype(), whole_name(), whole_.dtype());
+      Dims expected = whole_.shape();
+      expected[axis_] = part.rank() == whole_.rank() ? part.shape()[axis_] : 0;
+      total += expected[axis_];
+      if (part.shape() != expected || total > extent) {
+        fail(ErrorCode::shape_mismatch, kOp, part_name(i), " has shape ", part.shape(),
+             ", which does not fit along axis ", axis_, " of ", whole_name(), "'s ", whole_.shape());
+      }
+    }
+    if (total != extent) {
+      fail(ErrorCode::shape_mismatch, kOp, "the ", part_name(0).role, "s add up to ", total,
+           " along axis ", axis_, ", but ", whole_name(), " has shape ", whole_.shape());
+    }
+  }
+
+  void validate_memory() const {
+    if constexpr (kSplits) {
+      require_pointer(kOp, whole_name(), operand_of(whole_));
+      require_disjoint_outputs(kOp, parts_);
+    } else {
+      require_writable(kOp, whole_name(), operand_of(whole_));
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (const Any part = parts_[i]; !part.empty()) {
+        require_pointer(kOp, part_name(i), operand_of(part));
+        require_disjoint(kOp, whole_name(), operand_of(whole_), part_name(i), operand_of(part));
+      }
+    }
+  }
+
+  /// Parts [first, end), which lie from `start` to `stop` on the axis: in one launch if they fit.
+  void run_together(std::size_t first, std::size_t end, std::int64_t start,
+                    std::int64_t stop) const {
+    if (start == stop) {
+      return;
+    }
+    const AnyView window = whole_.sliced(axis_, start, stop);
+    const JoinPlanner<Any> planner(window, parts_, first, end, axis_);
+    if (end - first <= SmallTable::capacity(planner.rank())) {
+      launch_with<SmallTable>(planner);
+    } else if (end - first <= LargeTable::capacity(planner.rank())) {
+      launch_with<LargeTable>(planner);
+    } else {
+      const std::size_t middle = first + (end - first) / 2;
+      std::int64_t position = start;
+      for (std::size_t i = first; i < middle; ++i) {
+        position += parts_[i].shape()[axis_];
+      }
+      run_together(first, middle, start, position);
+      run_together(middle, end, position, stop);
+    }
+  }
+
+  template <class Table>
+  void launch_with(const JoinPlanner<Any>& planner) const {
+    dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
+      WalkKernel<size(), JoinPlan<kDirection, Table>> body;
+      planner.build(body.plan);
+      launch<kTargets>(kOp, executor_, body);
+    });
+  }
+
+  Executor executor_;
+  const Whole& whole_;
+  ViewList<Any> parts_;
+  int axis_;
+};
+
+}  // namespace csl::detail

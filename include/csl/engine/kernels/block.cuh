@@ -1,0 +1,70 @@
+#pragma once
+
+// A kernel body is written once, against a block. The host runs it as blocks of one thread.
+
+#include <cstdint>
+
+#include "csl/device/strided_range.cuh"
+
+namespace csl::detail {
+
+/// The size of a launch.
+struct Grid {
+  std::uint32_t blocks;
+  std::uint32_t threads;
+  std::uint32_t shared_bytes = 0;
+};
+
+class Block {
+ public:
+  CSL_INLINE Block(std::uint32_t index, std::uint32_t thread, std::uint32_t size, char* shared)
+      : index_(index), thread_(thread), size_(size), shared_(shared) {}
+
+  [[nodiscard]] CSL_INLINE std::uint32_t index() const { return index_; }
+
+  /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
+  /// they are the hardware's own addresses, which saves an addition on every access.
+  [[nodiscard]] CSL_INLINE std::uint32_t shared_begin() const {
+#ifdef __CUDA_ARCH__
+    return static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_));
+#else
+    return 0;
+#endif
+  }
+
+  [[nodiscard]] CSL_INLINE char* shared(std::uint32_t address) const {
+#ifdef __CUDA_ARCH__
+    return static_cast<char*>(__cvta_shared_to_generic(address));
+#else
+    return shared_ + address;
+#endif
+  }
+
+  /// The threads of a launch with `count` to a block that this one stands for.
+  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> threads([[maybe_unused]] std::uint32_t count) const {
+#ifdef __CUDA_ARCH__
+    return {thread_, thread_ + 1, 1};
+#else
+    return share(count);
+#endif
+  }
+
+  /// This thread's share of the items below `count`.
+  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share(std::uint32_t count) const {
+    return {thread_, count, size_};
+  }
+
+  static CSL_INLINE void sync() {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+
+ private:
+  std::uint32_t index_;
+  std::uint32_t thread_;
+  std::uint32_t size_;
+  char* shared_;
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+// Runs a kernel body on an executor. A body has `kThreads`, `grid()`, a `plan` that names and
+// describes it, and `operator()(Block)`.
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "csl/device/intrinsics.cuh"
+#include "csl/engine/kernels/block.cuh"
+#include "csl/engine/plan/tuning.hpp"
+#include "csl/runtime/device.hpp"
+#include "csl/runtime/executor.hpp"
+
+// Lets a kernel index its parameters without first copying them to local memory.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define CSL_GRID_CONSTANT
+#else
+#define CSL_GRID_CONSTANT __grid_constant__
+#endif
+
+namespace csl::detail {
+
+/// The processors that a body is compiled for.
+enum class Targets : std::uint8_t { gpu, host, both };
+
+template <class Body>
+__global__ void __launch_bounds__(Body::kThreads)
+    kernel(const CSL_GRID_CONSTANT Body body, const bool release_early) {
+  extern __shared__ __align__(128) char csl_shared[];
+  wait_for_previous_kernel();
+  if (release_early) {
+    release_next_kernel();
+  }
+  __builtin_assume(threadIdx.x < Body::kThreads);
+  body(Block(blockIdx.x, threadIdx.x, Body::kThreads, csl_shared));
+}
+
+/// Knows, per device, whether the code that it runs for one kernel waits for the previous kernel.
+/// Code compiled for less than sm_90 does not, even on a newer GPU.
+class WaitsForPrevious {
+ public:
+  bool operator()(const char* op, const void* function) {
+    const int device = current_device();
+    if (device >= kDevices) {
+      return false;
+    }
+    int version = ptx_versions_[device].load(std::memory_order_relaxed);
+    if (version == 0) {
+      cudaFuncAttributes attributes{};
+      check_cuda(cudaFuncGetAttributes(&attributes, function), op);
+      version = attributes.ptxVersion;
+      ptx_versions_[device].store(static_cast<std::int16_t>(version), std::memory_order_relaxed);
+    }
+    return version >= 90;
+  }
+
+ private:
+  static constexpr int kDevices = 32;
+  std::atomic<std::int16_t> ptx_versions_[kDevices] = {};
+};
+
+inline void enqueue(const char* op, cudaStream_t stream, const void* function, bool waits,
+                    const Grid& grid, const void* body) {
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
+                                  stream,      &overlap,     waits ? 1U : 0U};
+  bool release_early = grid.blocks <= tuning::kEarlyReleaseBlocks;
+  void* arguments[] = {const_cast<void*>(body), &release_early};
+  check_cuda(cudaLaunchKernelExC(&config, function, arguments), op);
+}
+
+template <class Body>
+void run_on_host(const Body& body) {
+  const Grid grid = body.grid();
+  std::vector<Bits<kChunkBytes>> shared(grid.shared_bytes / kChunkBytes);
+  for (std::uint32_t block = 0; block < grid.blocks; ++block) {
+    body(Block(block, 0, 1, reinterpret_cast<char*>(shared.data())));
+  }
+}
+
+template <Targets kTargets, class Body>
+void launch(const char* op, Executor executor, const Body& body) {
+  if (DryRun* const dry_run = executor.dry_run()) {
+    dry_run->launches.push_back({body.plan.kKernel, body.grid().blocks, body.plan.describe()});
+  } else if (executor.is_stream()) {
+    if constexpr (kTargets != Targets::host) {
+      static WaitsForPrevious waits;
+      const auto* function = reinterpret_cast<const void*>(&kernel<Body>);
+      enqueue(op, executor.stream(), function, waits(op, function), body.grid(), &body);
+    }
+  } else if constexpr (kTargets != Targets::gpu) {
+    run_on_host(body);
+  } else {
+    fail(ErrorCode::unsupported, op,
+         "this build has no host executor; configure it with -DCSL_HOST_EXECUTOR=ON");
+  }
+}
+
+}  // namespace csl::detail

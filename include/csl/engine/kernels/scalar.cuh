@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "csl/device/bits.cuh"
+#include "csl/engine/kernels/block.cuh"
+#include "csl/engine/plan/direct_plans.hpp"
+
+namespace csl::detail {
+
+/// Neighbouring threads take neighbouring elements, so a warp shares what sectors it can.
+template <class Op>
+struct ScalarKernel {
+  static constexpr int kThreads = tuning::kBlockThreads;
+  static constexpr int kLanes = lesser(Op::kLanes, 8);
+
+  ScalarPlan<Op::kInputs + 1> plan;
+  Op op;
+
+  [[nodiscard]] Grid grid() const { return {ceil_div(plan.count, kThreads * kLanes), kThreads}; }
+
+  CSL_INLINE void operator()(Block block) const {
+    for (const std::uint32_t thread : block.threads(kThreads)) {
+      const std::uint32_t first = block.index() * kThreads * kLanes + thread;
+      if (first < plan.count) {
+        run(first, std::make_index_sequence<Op::kInputs>{});
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] CSL_INLINE bool exists(std::uint32_t first, int lane) const {
+    return first + lane * kThreads < plan.count;
+  }
+
+  /// Lanes past the end repeat lane 0, so that the functor sees only real elements.
+  template <int Size>
+  [[nodiscard]] CSL_INLINE Bits<Size * kLanes> read(const MappedOperand& input,
+                                                    std::uint32_t first) const {
+    std::uint32_t offsets[kLanes];
+    input.map.offsets(first, kThreads, offsets);
+    return pack_lanes<Size, kLanes>([&](int lane) {
+      return load_bits<Size>(input.region.base + (exists(first, lane) ? offsets[lane] : offsets[0]));
+    });
+  }
+
+  template <std::size_t... I>
+  CSL_INLINE void run(std::uint32_t first, std::index_sequence<I...> /*inputs*/) const {
+    const auto results =
+        op.template apply<kLanes>(read<Op::template kSize<I>>(plan.operands[I + 1], first)...);
+    const MappedOperand& out = plan.operands[0];
+    std::uint32_t offsets[kLanes];
+    out.map.offsets(first, kThreads, offsets);
+    CSL_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (exists(first, lane)) {
+        store_bits(out.region.base + offsets[lane], lane_of<Op::kOutSize>(results, lane));
+      }
+    }
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "csl/runtime/check_cuda.hpp"
+
+namespace csl {
+
+/// The number of usable GPUs: 0 when there is none, or no driver.
+inline int device_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) {
+    cudaGetLastError();
+    return 0;
+  }
+  return count;
+}
+
+inline int current_device() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "current_device");
+  return device;
+}
+
+inline std::string device_name(int device = current_device()) {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, device), "device_name");
+  return properties.name;
+}
+
+}  // namespace csl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "csl/values/error.hpp"
+
+namespace csl {
+
+/// The kernels that carry every op. docs/architecture.md says when each is chosen.
+enum class Kernel : std::uint8_t { flat, strided, tiled, scalar, concat, split, pad };
+
+inline std::string to_string(Kernel kernel) {
+  constexpr const char* kNames[] = {"flat", "strided", "tiled", "scalar", "concat", "split", "pad"};
+  return kNames[static_cast<int>(kernel)];
+}
+
+/// One kernel launch that a call would make.
+struct Launch {
+  Kernel kernel;
+  std::uint32_t blocks;
+  std::string detail;  ///< How the kernel meets memory, for people to read.
+};
+
+/// An executor that checks and plans a call but runs nothing, to show what the call would do. It
+/// needs no GPU and never follows a pointer.
+struct DryRun {
+  std::vector<Launch> launches;
+};
+
+/// A line per launch.
+inline std::string to_string(const DryRun& run) {
+  std::string lines;
+  for (const Launch& launch : run.launches) {
+    lines += detail::text(launch.kernel, ", ", launch.blocks, " blocks: ", launch.detail, "\n");
+  }
+  return lines;
+}
+
+}  // namespace csl

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "csl/runtime/buffer.hpp"
+#include "csl/values/tensor_span.hpp"
+
+namespace csl {
+
+/// Owns a contiguous, uninitialised tensor in its executor's memory (see Buffer). Move-only.
+template <class T>
+class Tensor {
+ public:
+  using value_type = T;
+
+  Tensor() = default;
+  Tensor(Executor executor, const Dims& shape)
+      : layout_(shape), buffer_(executor, static_cast<std::size_t>(layout_.size()) * sizeof(T)) {}
+
+  Tensor(Tensor&& other) noexcept { *this = std::move(other); }
+  Tensor& operator=(Tensor&& other) noexcept {
+    layout_ = std::exchange(other.layout_, Layout(Dims{0}));
+    buffer_ = std::move(other.buffer_);
+    return *this;
+  }
+  Tensor(const Tensor&) = delete;
+  Tensor& operator=(const Tensor&) = delete;
+  ~Tensor() = default;
+
+  [[nodiscard]] T* data() { return static_cast<T*>(buffer_.data()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(buffer_.data()); }
+  [[nodiscard]] const Dims& shape() const { return layout_.shape(); }
+  [[nodiscard]] int rank() const { return layout_.rank(); }
+  [[nodiscard]] std::int64_t size() const { return layout_.size(); }
+
+  [[nodiscard]] TensorSpan<T> span() { return {data(), shape()}; }
+  [[nodiscard]] TensorView<T> view() const { return {data(), shape()}; }
+
+  operator TensorSpan<T>() & { return span(); }
+  operator AnySpan() & { return span(); }
+  operator TensorView<T>() const { return view(); }
+  operator AnyView() const { return view(); }
+
+  /// Enqueues a copy of size() elements from host memory.
+  void upload(View<T> source) {
+    require_size("Tensor::upload", source.size());
+    buffer_.upload(source.data());
+  }
+
+  /// Copies size() elements to host memory, and waits for them.
+  void download(Span<T> target) const {
+    require_size("Tensor::download", target.size());
+    buffer_.download(target.data());
+  }
+
+  [[nodiscard]] std::vector<T> download() const {
+    std::vector<T> values(static_cast<std::size_t>(size()));
+    download(values);
+    return values;
+  }
+
+ private:
+  void require_size(const char* where, std::int64_t count) const {
+    if (count != size()) {
+      detail::fail(ErrorCode::shape_mismatch, where, count, " host elements for shape ", shape());
+    }
+  }
+
+  Layout layout_{Dims{0}};
+  Buffer buffer_;
+};
+
+}  // namespace csl

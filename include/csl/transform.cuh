@@ -1,0 +1,48 @@
+#pragma once
+
+// The engine with your own functor. Header-only, for nvcc; link csl::headers.
+
+#include <type_traits>
+#include <utility>
+
+// IWYU pragma: begin_exports
+#include "csl/device/activations.cuh"
+#include "csl/device/arithmetic.cuh"
+#include "csl/device/pack.cuh"
+#include "csl/device/strided_range.cuh"
+#include "csl/runtime/stream.hpp"
+#include "csl/runtime/tensor.hpp"
+// IWYU pragma: end_exports
+
+#include "csl/engine/elementwise.cuh"
+
+namespace csl {
+
+/// Writes `functor(inputs...)` to each element of `out`, in one kernel.
+///
+/// `out` and the inputs are typed spans, views or tensors, of any layouts and of mixed types whose
+/// size is 1, 2, 4, 8 or 16 bytes. Inputs broadcast to the shape of `out`. The functor gets them as
+/// Wide<T>, and its result is stored by numeric_cast. It may be called more than once for an
+/// element, so it must have no side effects.
+///
+/// The functor must be callable where it runs: on the device for a stream, on the host for
+/// csl::host, and on both for a csl::Executor, which could be either.
+template <class Where, class Output, class Functor, class... Inputs>
+void transform(Where&& executor, Output&& out, Functor functor, const Inputs&... inputs) {
+  using Out = typename std::decay_t<Output>::value_type;
+  static_assert(!std::is_void_v<Out> && !(std::is_void_v<typename Inputs::value_type> || ...),
+                "csl::transform needs typed views: use any.as<T>()");
+  using detail::Targets;
+  constexpr Targets kUnlessHost =
+      std::is_same_v<std::decay_t<Where>, Executor> ? Targets::both : Targets::gpu;
+  constexpr Targets kTargets =
+      std::is_same_v<std::decay_t<Where>, Host> ? Targets::host : kUnlessHost;
+  const TensorSpan<Out> target = out;
+  detail::elementwise<kTargets>(
+      "transform", executor,
+      detail::PackOp<Functor, Out, typename Inputs::value_type...>{std::move(functor)},
+      {detail::operand_of(target),
+       detail::operand_of(TensorView<typename Inputs::value_type>(inputs))...});
+}
+
+}  // namespace csl

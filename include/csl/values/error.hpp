@@ -1,0 +1,59 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+namespace csl {
+
+/// Why a call failed. The values never change.
+enum class ErrorCode {
+  invalid_argument = 1,  ///< A bad axis, permutation, pointer or parameter.
+  shape_mismatch = 2,
+  dtype_mismatch = 3,
+  unsupported = 4,  ///< The op, or this build, has no kernel for the request.
+  overlap = 5,      ///< An output shares memory with an input, another output or itself.
+  out_of_memory = 6,
+  cuda = 7,  ///< The CUDA runtime reported a failure.
+};
+
+/// What every csl function throws.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+namespace detail {
+
+template <class T>
+void append_text(std::string& text, const T& part) {
+  if constexpr (std::is_convertible_v<const T&, std::string>) {
+    text += part;
+  } else {
+    using std::to_string;
+    text += to_string(part);
+  }
+}
+
+/// Joins strings, numbers and anything that has a `to_string`.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::string joined;
+  (append_text(joined, parts), ...);
+  return joined;
+}
+
+/// Throws an Error that reads "csl::<where>: <parts>".
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const char* where,
+                                                 const Parts&... parts) {
+  throw Error(code, text("csl::", where, ": ", parts...));
+}
+
+}  // namespace detail
+}  // namespace csl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "csl/values/dtype.hpp"
+
+namespace csl {
+
+/// A number passed by value. Integers are kept apart, since a double cannot hold every int64.
+class Scalar {
+ public:
+  template <class T, std::enable_if_t<std::is_constructible_v<double, T>, int> = 0>
+  Scalar(T value) : real_(static_cast<double>(value)), is_integer_(std::is_integral_v<T>) {
+    if constexpr (std::is_integral_v<T>) {
+      integer_ = static_cast<std::int64_t>(+value);
+      is_integer_ = std::is_signed_v<T> || integer_ >= 0;
+    }
+  }
+
+  /// Returns `use(value)`, where the value is an int64 or a double.
+  template <class Use>
+  [[nodiscard]] auto visit(const Use& use) const {
+    return is_integer_ ? use(integer_) : use(real_);
+  }
+
+ private:
+  double real_;
+  std::int64_t integer_ = 0;
+  bool is_integer_;
+};
+
+}  // namespace csl

@@ -1,0 +1,76 @@
+#include "csl/ops/pad.hpp"
+
+#include "build.cuh"
+#include "copy.hpp"
+#include "csl/engine/kernels/walk.cuh"
+#include "csl/engine/plan/pad_plan.hpp"
+#include "csl/engine/plan/validate.hpp"
+#include "fill.hpp"
+
+namespace csl::detail {
+namespace {
+
+constexpr const char* kOp = "pad";
+
+/// Checks the amounts against the shapes, and returns what the negative ones leave of `x`.
+AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dims& after) {
+  require_one_per_axis(kOp, "before", before, x.shape());
+  require_one_per_axis(kOp, "after", after, x.shape());
+  Dims offsets = x.shape();
+  Dims kept = x.shape();
+  Dims padded = x.shape();
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    constexpr std::int64_t kMost = std::int64_t{1} << 56;
+    const std::int64_t front = clamped(before[axis], -kMost, kMost);
+    const std::int64_t back = clamped(after[axis], -kMost, kMost);
+    offsets[axis] = greater<std::int64_t>(-front, 0);
+    kept[axis] += lesser<std::int64_t>(back, 0) - offsets[axis];
+    padded[axis] += front + back;
+    if (kept[axis] < 0) {
+      fail(ErrorCode::invalid_argument, kOp, "before ", before, " and after ", after,
+           " crop more than shape ", x.shape(), " holds");
+    }
+  }
+  require_output_shape(kOp, out.shape(), padded);
+  return x.window(offsets, kept);
+}
+
+void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims before, PadMode mode,
+             Scalar value) {
+  require_writable(kOp, {"output"}, operand_of(out));
+  require_pointer(kOp, {"input"}, operand_of(x));
+  require_disjoint(kOp, {"output"}, operand_of(out), {"input"}, operand_of(x));
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    before[axis] = greater<std::int64_t>(before[axis], 0);
+  }
+  const PadPlanner planner(operand_of(out), operand_of(x), before, mode,
+                           bit_pattern(out.dtype(), value));
+  planner.for_each_plan([&](const PadPlan& plan) {
+    dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
+      launch<kBuiltTargets>(kOp, executor, WalkKernel<size(), PadPlan>{plan});
+    });
+  });
+}
+
+}  // namespace
+}  // namespace csl::detail
+
+void csl::pad(Executor executor, const AnySpan& out, const AnyView& x, const Dims& before,
+              const Dims& after, PadMode mode, Scalar value) {
+  using detail::kOp;
+  if (mode > PadMode::wrap) {
+    detail::fail(ErrorCode::invalid_argument, kOp, "no such mode: ", static_cast<int>(mode));
+  }
+  detail::require_dtype(kOp, {"input"}, x.dtype(), {"output"}, out.dtype());
+  const AnyView kept = detail::crop(out, x, before, after);
+  if (kept.shape() == out.shape()) {
+    detail::copy_as(kOp, executor, out, kept);
+  } else if (!kept.empty()) {
+    detail::run_pad(executor, out, kept, before, mode, value);
+  } else if (mode == PadMode::constant || out.empty()) {
+    detail::fill_as(kOp, executor, out, value);
+  } else {
+    detail::fail(ErrorCode::invalid_argument, kOp, "the input, of shape ", kept.shape(),
+                 ", has no element to pad with");
+  }
+}

@@ -1,0 +1,11 @@
+#include "build.cuh"
+#include "copy.hpp"
+#include "csl/engine/join.cuh"
+#include "csl/ops/concat.hpp"
+
+void csl::split(Executor executor, ViewList<AnySpan> outputs, const AnyView& x, int axis) {
+  detail::Join<detail::kBuiltTargets, AnySpan>(executor, x, outputs, axis)
+      .run([&](const AnySpan& output, const AnyView& window) {
+        detail::copy_as("split", executor, output, window);
+      });
+}

@@ -1,0 +1,246 @@
+// Random layouts against naive references. Catch2's --rng-seed picks the layouts.
+
+#include <catch2/catch_get_random_seed.hpp>
+#include <set>
+
+#include "support/random_layouts.hpp"
+
+namespace test {
+namespace {
+
+using csl::Kernel;
+
+std::int64_t row_major(const Shape& shape, const Shape& index) {
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    position = position * shape[axis] + index[axis];
+  }
+  return position;
+}
+
+/// The index that NumPy's pad reads, or -1 for the constant.
+std::int64_t padded_index(csl::PadMode mode, std::int64_t index, std::int64_t extent) {
+  while (index < 0 || index >= extent) {
+    if (mode == csl::PadMode::constant) {
+      return -1;
+    }
+    if (mode == csl::PadMode::edge || extent == 1) {
+      index = std::clamp<std::int64_t>(index, 0, extent - 1);
+    } else if (mode == csl::PadMode::wrap) {
+      index += index < 0 ? extent : -extent;
+    } else {
+      index = index < 0 ? -index : 2 * (extent - 1) - index;
+    }
+  }
+  return index;
+}
+
+/// Each method draws and checks one case of an op.
+class Trials {
+ public:
+  explicit Trials(const Runner& run) : run_(run), random_(Catch::getSeed()) {}
+
+  /// Returns the kernels that the cases reached.
+  std::set<Kernel> repeat(void (Trials::*trial)()) {
+    constexpr int kSmallCases = 300;
+    constexpr int kLargeCases = 4;  // Tiles and walks reach their full size only in these.
+    for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
+      shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 3000000);
+      CAPTURE(number, shape_);
+      (this->*trial)();
+    }
+    return reached_;
+  }
+
+  void copy() {
+    const DType dtype = any_size();
+    const Specimen x = input(dtype, shape_);
+    const Specimen out(run_, dtype, random_.placement(shape_));
+    CAPTURE(dtype, describe(x), describe(out));
+    call([&](csl::Executor e) { csl::copy(e, out, x); });
+    require_equal(out.elements(), x.elements());
+  }
+
+  void fill() {
+    const DType dtype = any_size();
+    const Specimen out(run_, dtype, random_.placement(shape_));
+    CAPTURE(dtype, describe(out));
+    call([&](csl::Executor e) { csl::fill(e, out, 7); });
+    const std::uint64_t seven = dtype == DType::u8 ? 7 : encode(dtype, 7);
+    require_equal(out.elements(), Elements(out.span().size(), seven));
+  }
+
+  void convert() {
+    const DType to = any_float();
+    const Specimen x = numbers(any_float(), true);
+    const Specimen out(run_, to, random_.placement(shape_));
+    CAPTURE(x.span().dtype(), to, describe(x), describe(out));
+    call([&](csl::Executor e) { csl::convert(e, out, x); });
+    Elements expected;
+    for (const double value : x.values()) {
+      expected.push_back(encode(to, value));
+    }
+    require_equal(out.elements(), expected);
+  }
+
+  void subtract() {
+    const DType dtype = any_float();
+    const bool in_place = random_.one_in(3);
+    const Specimen a = numbers(dtype, !in_place);
+    const Specimen b = numbers(dtype, true);
+    const Specimen fresh(run_, dtype, random_.placement(shape_));
+    const Specimen& out = in_place ? a : fresh;
+    CAPTURE(dtype, in_place, describe(a), describe(b), describe(out));
+    const std::vector<double> minuends = a.values();
+    const std::vector<double> subtrahends = b.values();
+    call([&](csl::Executor e) { csl::sub(e, out, a, b); });
+    Elements expected(minuends.size());
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      expected[i] = encode(dtype, minuends[i] - subtrahends[i]);
+    }
+    require_equal(out.elements(), expected);
+  }
+
+  void concat() { join(false); }
+  void split() { join(true); }
+
+  void pad() {
+    const DType dtype = any_size();
+    const auto mode = static_cast<csl::PadMode>(random_.between(0, 3));
+    Shape inner = shape_;
+    Shape before(shape_.size());
+    Shape after(shape_.size());
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      const std::int64_t unit = random_.pick<std::int64_t>({0, 1, 1, 8});
+      before[axis] = std::min(unit * random_.between(0, 4), inner[axis] - 1);
+      after[axis] = std::min(unit * random_.between(0, 4), inner[axis] - 1 - before[axis]);
+      inner[axis] -= before[axis] + after[axis];
+    }
+    const Specimen x = input(dtype, inner);
+    const Specimen out(run_, dtype, random_.placement(shape_));
+    CAPTURE(dtype, mode, before, after, describe(x), describe(out));
+    call([&](csl::Executor e) { csl::pad(e, out, x, before, after, mode, 7); });
+    const Elements source = x.elements();
+    const std::uint64_t seven = dtype == DType::u8 ? 7 : encode(dtype, 7);
+    Elements expected;
+    Shape from = inner;
+    for_each_index(shape_, [&](const Shape& index) {
+      for (std::size_t axis = 0; axis < index.size(); ++axis) {
+        from[axis] = padded_index(mode, index[axis] - before[axis], inner[axis]);
+      }
+      const bool outside = std::count(from.begin(), from.end(), -1) > 0;
+      expected.push_back(outside ? seven : source[row_major(inner, from)]);
+    });
+    require_equal(out.elements(), expected);
+  }
+
+ private:
+  static std::string describe(const Specimen& tensor) {
+    const auto address = reinterpret_cast<std::uintptr_t>(tensor.span().data());
+    return csl::detail::text(tensor.span().strides(), " at ", address % 256);
+  }
+
+  DType any_size() { return random_.pick({DType::u8, DType::f16, DType::f32, DType::f64}); }
+  DType any_float() { return random_.pick({DType::f16, DType::bf16, DType::f32, DType::f64}); }
+
+  Specimen input(DType dtype, const Shape& shape) {
+    const Placement placement = random_.placement(shape, true);
+    return {run_, dtype, placement, random_.bits(dtype, shape)};
+  }
+
+  Specimen numbers(DType dtype, bool may_broadcast) {
+    const Placement placement = random_.placement(shape_, may_broadcast);
+    return Specimen::of(run_, dtype, placement, random_.integers(shape_));
+  }
+
+  void call(const std::function<void(csl::Executor)>& op) {
+    csl::DryRun plan;
+    op(plan);
+    UNSCOPED_INFO(to_string(plan));
+    for (const csl::Launch& launch : plan.launches) {
+      reached_.insert(launch.kernel);
+    }
+    run_(op);
+  }
+
+  void join(bool splits) {
+    const DType dtype = any_size();
+    const std::int64_t axis = random_.between(0, static_cast<std::int64_t>(shape_.size()) - 1);
+    const std::int64_t unit = random_.pick<std::int64_t>({1, 1, 4, 16});
+    const std::int64_t widest = shape_[axis] / unit / random_.pick({1, 2, 5, 300}) + 1;
+    const bool all_contiguous = random_.one_in(2);
+    const auto make = [&](const Shape& shape, bool is_input) {
+      const Placement placement = all_contiguous ? Placement{shape} : random_.placement(shape, is_input);
+      return is_input ? Specimen(run_, dtype, placement, random_.bits(dtype, shape))
+                      : Specimen(run_, dtype, placement);
+    };
+    const Specimen whole = make(shape_, splits);
+    std::vector<Specimen> parts;
+    Shape widths;
+    for (std::int64_t left = shape_[axis]; left > 0; left -= widths.back()) {
+      Shape shape = shape_;
+      shape[axis] = widths.emplace_back(std::min(left, unit * random_.between(0, widest)));
+      parts.push_back(make(shape, !splits));
+    }
+    CAPTURE(dtype, axis, widths, all_contiguous, describe(whole));
+    call([&](csl::Executor e) {
+      splits ? csl::split(e, parts, whole, static_cast<int>(axis))
+             : csl::concat(e, whole, parts, static_cast<int>(axis));
+    });
+
+    const std::int64_t inner = csl::Layout(Shape(shape_.begin() + axis + 1, shape_.end())).size();
+    const std::int64_t outer = whole.span().size() / inner / shape_[axis];
+    std::vector<Elements> contents(parts.size());
+    std::transform(parts.begin(), parts.end(), contents.begin(), std::mem_fn(&Specimen::elements));
+    Elements joined;
+    for (std::int64_t row = 0; row < outer; ++row) {
+      for (std::size_t p = 0; p < parts.size(); ++p) {
+        const auto first = contents[p].begin() + row * widths[p] * inner;
+        joined.insert(joined.end(), first, first + widths[p] * inner);
+      }
+    }
+    require_equal(whole.elements(), joined);
+  }
+
+  const Runner& run_;
+  RandomLayouts random_;
+  Shape shape_;
+  std::set<Kernel> reached_;
+};
+
+const std::set<Kernel>& elementwise_kernels() {
+  static const std::set kKernels{Kernel::flat, Kernel::strided, Kernel::tiled, Kernel::scalar};
+  return kKernels;
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("copy on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::copy) == elementwise_kernels());
+}
+
+TEST_EVERYWHERE("convert on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::convert) == elementwise_kernels());
+}
+
+TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::subtract) == elementwise_kernels());
+}
+
+TEST_EVERYWHERE("fill on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::fill) == std::set{Kernel::flat, Kernel::strided, Kernel::scalar});
+}
+
+TEST_EVERYWHERE("concat on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::concat).count(Kernel::concat) == 1);
+}
+
+TEST_EVERYWHERE("split on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::split).count(Kernel::split) == 1);
+}
+
+TEST_EVERYWHERE("pad on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::pad).count(Kernel::pad) == 1);
+}
+
+}  // namespace test
