@@ -61,7 +61,8 @@ void parse_fields(Case& parsed) {
   std::string types;
   std::string inputs;
   if (!(fields >> parsed.name >> parsed.op >> types >> inputs)) {
-    throw std::runtime_error("expected 'name op types inputs [key=value ...]', separated by spaces");
+    throw std::runtime_error(
+        "expected 'name op types inputs [key=value ...]', separated by spaces");
   }
   static const std::regex kName("[-A-Za-z0-9_.]{1,200}");
   if (!std::regex_match(parsed.name, kName)) {

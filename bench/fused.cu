@@ -5,24 +5,24 @@
 namespace bench {
 namespace {
 
-/// csl::transform over views of `In`, compiled for the GPU alone.
-template <class Out, class In, class Functor, class... Views>
-void fuse(csl::Executor executor, const csl::AnySpan& out, Functor functor, const Views&... inputs) {
-  if (out.dtype() != csl::dtype_of<Out> || ((inputs.dtype() != csl::dtype_of<In>) || ...)) {
+/// csl::transform, compiled for the GPU alone, with a first input of `In` and others of `Out`.
+template <class Out, class In = Out, class Functor, class... Views>
+void fuse(csl::Executor executor, const csl::AnySpan& out, Functor functor, const csl::AnyView& x,
+          const Views&... others) {
+  if (out.dtype() != csl::dtype_of<Out> || x.dtype() != csl::dtype_of<In>) {
     throw csl::Error(csl::ErrorCode::unsupported, "the benchmark builds this op for other types");
   }
-  if (executor.is_stream()) {
-    csl::transform(executor.stream(), out.as<Out>(), functor, inputs.template as<In>()...);
-  } else {
-    csl::transform(*executor.dry_run(), out.as<Out>(), functor, inputs.template as<In>()...);
-  }
+  const auto run = [&](auto&& where) {
+    csl::transform(where, out.as<Out>(), functor, x.as<In>(), others.template as<Out>()...);
+  };
+  executor.is_stream() ? run(executor.stream()) : run(*executor.dry_run());
 }
 
 }  // namespace
 
 void bias_add_relu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& x,
                    const csl::AnyView& bias, const csl::AnyView& residual) {
-  fuse<__half, __half>(
+  fuse<__half>(
       executor, out,
       [] __device__(float a, float b, float c) { return csl::fn::Relu<>{}(a + b + c); }, x, bias,
       residual);
@@ -30,8 +30,8 @@ void bias_add_relu(csl::Executor executor, const csl::AnySpan& out, const csl::A
 
 void swiglu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& gate,
             const csl::AnyView& up) {
-  fuse<__nv_bfloat16, __nv_bfloat16>(
-      executor, out, [] __device__(float g, float u) { return g * csl::fn::Sigmoid<>{}(g) * u; },
+  fuse<__nv_bfloat16>(
+      executor, out, [] __device__(float g, float u) { return g * csl::fn::Sigmoid<>{}(g)*u; },
       gate, up);
 }
 

@@ -112,7 +112,7 @@ void print_missing(const Case& spec) {
 void print_plans(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     if (job.work) {
-      std::printf("%-28s %s", job.spec.name.c_str(), to_string(job.plan).c_str());
+      std::printf("%s\n%s\n", job.spec.line.c_str(), to_string(job.plan).c_str());
     } else {
       print_missing(job.spec);
     }

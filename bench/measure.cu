@@ -50,8 +50,9 @@ double time_in_graph(const csl::Stream& stream, int calls, const std::function<v
 
 int sets_to_defeat_cache(std::int64_t bytes) {
   int cache_bytes = 0;
-  csl::check_cuda(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, csl::current_device()),
-                  "L2 size");
+  csl::check_cuda(
+      cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, csl::current_device()),
+      "L2 size");
   return static_cast<int>(std::clamp<std::int64_t>(4LL * cache_bytes / bytes + 1, 2, kMostSets));
 }
 
@@ -70,12 +71,19 @@ Measurement measure(const Case& spec, const Workload& work) {
 
   const csl::Stream stream;
   const csl::Buffer memory(stream, sets * set_bytes);
-  const auto base = [&](int call) { return static_cast<char*>(memory.data()) + call % sets * set_bytes; };
+  const auto base = [&](int call) {
+    return static_cast<char*>(memory.data()) + call % sets * set_bytes;
+  };
   randomize(stream.get(), memory.data(), spec.input_type,
             sets * set_bytes / csl::size_of(spec.input_type), result.bytes);
   std::vector<Operands> operands(sets);
   for (int set = 0; set < sets; ++set) {
     operands[set] = Placement(spec, work, base(set)).operands();
+    for (const csl::AnyView& input : operands[set].inputs) {
+      if (input.dtype() != spec.input_type && input.is_contiguous()) {
+        randomize(stream.get(), const_cast<void*>(input.data()), input.dtype(), input.size(), set);
+      }
+    }
   }
 
   const auto check_and_time = [&](const Call& call) {

@@ -27,30 +27,32 @@ struct Rounded {
 template <class Out, class In, class Functor, std::size_t... I>
 Peers transform_peers(Functor functor, std::index_sequence<I...> /*inputs*/) {
   const Rounded<Out, Functor> rounded{functor};
-  return {[=](csl::Executor executor, const Operands& o) {
-            csl::check_cuda(cub::DeviceTransform::Transform(
-                                cuda::std::make_tuple(o.inputs[I].as<In>().data()...),
-                                o.outputs[0].as<Out>().data(), o.outputs[0].size(), rounded,
-                                executor.stream()),
-                            "cub");
-          },
-          [=](csl::Executor executor, const Operands& o) {
-            const auto policy = thrust::cuda::par_nosync.on(executor.stream());
-            const csl::View<In> x = o.inputs[0].as<In>().flat();
-            Out* const out = o.outputs[0].as<Out>().data();
-            if constexpr (sizeof...(I) == 1) {
-              thrust::transform(policy, x.begin(), x.end(), out, rounded);
-            } else {
-              thrust::transform(policy, x.begin(), x.end(), o.inputs[1].as<In>().data(), out, rounded);
-            }
-          }};
+  return {
+      [=](csl::Executor executor, const Operands& o) {
+        csl::check_cuda(
+            cub::DeviceTransform::Transform(cuda::std::make_tuple(o.inputs[I].as<In>().data()...),
+                                            o.outputs[0].as<Out>().data(), o.outputs[0].size(),
+                                            rounded, executor.stream()),
+            "cub");
+      },
+      [=](csl::Executor executor, const Operands& o) {
+        const auto policy = thrust::cuda::par_nosync.on(executor.stream());
+        const csl::View<In> x = o.inputs[0].as<In>().flat();
+        Out* const out = o.outputs[0].as<Out>().data();
+        if constexpr (sizeof...(I) == 1) {
+          thrust::transform(policy, x.begin(), x.end(), out, rounded);
+        } else {
+          thrust::transform(policy, x.begin(), x.end(), o.inputs[1].as<In>().data(), out, rounded);
+        }
+      }};
 }
 
 template <class T>
 Peers fill_peers(T value) {
   return {{}, [=](csl::Executor executor, const Operands& o) {
             const csl::Span<T> out = o.outputs[0].as<T>().flat();
-            thrust::fill(thrust::cuda::par_nosync.on(executor.stream()), out.begin(), out.end(), value);
+            thrust::fill(thrust::cuda::par_nosync.on(executor.stream()), out.begin(), out.end(),
+                         value);
           }};
 }
 
@@ -58,7 +60,9 @@ template <class T>
 Peers same_type_peers(const Expectation& expected) {
   namespace fn = csl::fn;
   const auto unary = [](auto f) { return transform_peers<T, T>(f, std::make_index_sequence<1>{}); };
-  const auto binary = [](auto f) { return transform_peers<T, T>(f, std::make_index_sequence<2>{}); };
+  const auto binary = [](auto f) {
+    return transform_peers<T, T>(f, std::make_index_sequence<2>{});
+  };
   const auto p = [&](int i) { return static_cast<csl::Wide<T>>(expected.parameters[i]); };
   switch (expected.formula) {  // clang-format off
     case Formula::constant: return fill_peers(csl::numeric_cast<T>(expected.parameters[0]));

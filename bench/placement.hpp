@@ -16,7 +16,9 @@ class Placement {
  public:
   Placement(const Case& spec, const Workload& work, char* base) : base_(base) {
     for (const TensorSpec& input : work.inputs) {
-      operands_.inputs.emplace_back(place(input, spec.input_type));
+      // Where a case converts, the inputs after the first are parameters in the output's type.
+      const bool first = operands_.inputs.empty();
+      operands_.inputs.emplace_back(place(input, first ? spec.input_type : spec.output_type));
     }
     input_bytes_ = size_;
     for (const TensorSpec& output : work.outputs) {

@@ -28,12 +28,17 @@ class Generator {
   /// A case line, whose family is the kind of case.
   std::string line(int number) {
     using Draw = std::string (Generator::*)();
-    const auto [family, draw] = pick<std::pair<const char*, Draw>>(
-        {{"permute", &Generator::permute}, {"permute", &Generator::permute},
-         {"permute", &Generator::permute}, {"binary", &Generator::binary},
-         {"binary", &Generator::binary}, {"unary", &Generator::unary},
-         {"convert", &Generator::convert}, {"concat", &Generator::concat},
-         {"split", &Generator::split}, {"pad", &Generator::pad}});
+    const auto [family, draw] =
+        pick<std::pair<const char*, Draw>>({{"permute", &Generator::permute},
+                                            {"permute", &Generator::permute},
+                                            {"permute", &Generator::permute},
+                                            {"binary", &Generator::binary},
+                                            {"binary", &Generator::binary},
+                                            {"unary", &Generator::unary},
+                                            {"convert", &Generator::convert},
+                                            {"concat", &Generator::concat},
+                                            {"split", &Generator::split},
+                                            {"pad", &Generator::pad}});
     const std::string body = (this->*draw)();
     return text(family, ".", number, " ", body, one_in(4) ? text(" out=", between(1, 31)) : "");
   }
@@ -51,7 +56,9 @@ class Generator {
     return choices.begin()[index_below(choices.size())];
   }
 
-  DType any_type() { return pick({DType::u8, DType::f16, DType::f16, DType::f32, DType::f32, DType::i64}); }
+  DType any_type() {
+    return pick({DType::u8, DType::f16, DType::f16, DType::f32, DType::f32, DType::i64});
+  }
   DType float_type() { return pick({DType::f16, DType::bf16, DType::f32, DType::f32, DType::f64}); }
 
   /// An extent of about `size`: as it comes, odd, a multiple of 8 or a power of two.
@@ -67,9 +74,11 @@ class Generator {
     double left = static_cast<double>(between(140, 210) << 20) / static_cast<double>(bytes);
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       const auto remaining = static_cast<double>(extents.size() - axis);
-      const double share = remaining == 1 ? 1 : static_cast<double>(between(50, 150)) / 100 / remaining;
-      extents[axis] = remaining > 1 && one_in(4) && left > 1000 ? between(1, 31)
-                                                                : extent_near(std::pow(left, share));
+      const double share =
+          remaining == 1 ? 1 : static_cast<double>(between(50, 150)) / 100 / remaining;
+      extents[axis] = remaining > 1 && one_in(4) && left > 1000
+                          ? between(1, 31)
+                          : extent_near(std::pow(left, share));
       left /= static_cast<double>(extents[axis]);
     }
     shuffle(extents);
@@ -119,7 +128,9 @@ class Generator {
   }
 
   std::string maybe_pitched_output(const Shape& extents) {
-    return one_in(8) ? " out_strides=" + join(strides(extents, order(extents.size(), false), true), ",") : "";
+    return one_in(8)
+               ? " out_strides=" + join(strides(extents, order(extents.size(), false), true), ",")
+               : "";
   }
 
   std::string permute() {
@@ -131,7 +142,8 @@ class Generator {
       permuted.push_back(extents[axis]);
     }
     const std::string x = input(extents, false, one_in(8));
-    return text("permute ", type, " ", x, " perm=", join(axes, ","), maybe_pitched_output(permuted));
+    return text("permute ", type, " ", x, " perm=", join(axes, ","),
+                maybe_pitched_output(permuted));
   }
 
   std::string binary() {

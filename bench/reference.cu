@@ -39,7 +39,8 @@ __device__ double read_remapped(const Expectation& expected, const Source& sourc
   for (int axis = shape.size() - 1; axis >= 0; index /= shape[axis--]) {
     const std::int64_t extent = source.layout.shape()[axis];
     std::int64_t at = index % shape[axis];
-    at = expected.formula == Formula::repeat ? at / expected.shift[axis] : at - expected.shift[axis];
+    at =
+        expected.formula == Formula::repeat ? at / expected.shift[axis] : at - expected.shift[axis];
     while (at < 0 || at >= extent) {
       if (expected.mode == csl::PadMode::constant) {
         return expected.parameters[0];
@@ -89,10 +90,11 @@ __global__ void check(Expectation expected, csl::TensorView<Out> out, Sources so
                       double tolerance, unsigned long long* wrong) {
   const Source* const in = sources.of_input;
   for (const std::int64_t i : csl::grid_stride(out.size())) {
-    const double exact = expected.formula >= Formula::pad
-                             ? read_remapped(expected, in[0], out.shape(), i)
-                             : evaluate(expected.formula, expected.parameters, read_element(in[0], i),
-                                        read_element(in[1], i), read_element(in[2], i));
+    const double exact =
+        expected.formula >= Formula::pad
+            ? read_remapped(expected, in[0], out.shape(), i)
+            : evaluate(expected.formula, expected.parameters, read_element(in[0], i),
+                       read_element(in[1], i), read_element(in[2], i));
     const auto want = csl::numeric_cast<double>(csl::numeric_cast<Out>(exact));
     const auto got = csl::numeric_cast<double>(out[i]);
     // The added 1 allows for cancellation. The tests, not this, hold ops to their ULP bounds.
@@ -110,8 +112,9 @@ __global__ void fill_randomly(csl::Span<T> values, std::uint64_t seed) {
     for (int round = 0; round < 3; ++round) {
       bits = (bits ^ bits >> 31) * 0x9E3779B97F4A7C15;
     }
-    values[i] = std::is_integral_v<T> ? csl::numeric_cast<T>(static_cast<int>(bits >> 56))
-                                      : csl::numeric_cast<T>(static_cast<double>(bits) * 0x1p-61 - 4);
+    values[i] = std::is_integral_v<T>
+                    ? csl::numeric_cast<T>(static_cast<int>(bits >> 56))
+                    : csl::numeric_cast<T>(static_cast<double>(bits) * 0x1p-61 - 4);
   }
 }
 

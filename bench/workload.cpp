@@ -92,14 +92,16 @@ Workload make_fill(const Case& spec) {
   work.outputs = spec.inputs;
   work.expected.formula = Formula::constant;
   const double value = work.expected.parameters[0] = spec.number("value", 1.5);
-  work.call = [=](Executor executor, const Operands& o) { csl::fill(executor, o.outputs[0], value); };
+  work.call = [=](Executor executor, const Operands& o) {
+    csl::fill(executor, o.outputs[0], value);
+  };
   return work;
 }
 
 Workload make_permute(const Case& spec) {
   const Dims order = per_axis(spec, "perm");
-  Workload work =
-      with_outputs(spec, {csl::TensorView<char>(nullptr, input_shape(spec)).permuted(order).shape()});
+  Workload work = with_outputs(
+      spec, {csl::TensorView<char>(nullptr, input_shape(spec)).permuted(order).shape()});
   work.call = [=](Executor executor, const Operands& o) {
     if (o.outputs[0].dtype() == o.inputs[0].dtype()) {
       csl::permute(executor, o.outputs[0], o.inputs[0], order);

@@ -43,9 +43,9 @@ class Trials {
   /// Returns the kernels that the cases reached.
   std::set<Kernel> repeat(void (Trials::*trial)()) {
     constexpr int kSmallCases = 300;
-    constexpr int kLargeCases = 4;  // Tiles and walks reach their full size only in these.
+    constexpr int kLargeCases = 5;  // Tiles and walks reach their full size only in these.
     for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
-      shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 3000000);
+      shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 5000000);
       CAPTURE(number, shape_);
       (this->*trial)();
     }
@@ -165,12 +165,14 @@ class Trials {
 
   void join(bool splits) {
     const DType dtype = any_size();
-    const std::int64_t axis = random_.between(0, static_cast<std::int64_t>(shape_.size()) - 1);
+    const auto last = static_cast<std::int64_t>(shape_.size()) - 1;
+    const std::int64_t axis = random_.one_in(3) ? last : random_.between(0, last);
     const std::int64_t unit = random_.pick<std::int64_t>({1, 1, 4, 16});
     const std::int64_t widest = shape_[axis] / unit / random_.pick({1, 2, 5, 300}) + 1;
     const bool all_contiguous = random_.one_in(2);
     const auto make = [&](const Shape& shape, bool is_input) {
-      const Placement placement = all_contiguous ? Placement{shape} : random_.placement(shape, is_input);
+      const Placement placement =
+          all_contiguous ? Placement{shape} : random_.placement(shape, is_input);
       return is_input ? Specimen(run_, dtype, placement, random_.bits(dtype, shape))
                       : Specimen(run_, dtype, placement);
     };
@@ -213,6 +215,10 @@ const std::set<Kernel>& elementwise_kernels() {
   return kKernels;
 }
 
+bool includes(const std::set<Kernel>& reached, const std::set<Kernel>& wanted) {
+  return std::includes(reached.begin(), reached.end(), wanted.begin(), wanted.end());
+}
+
 }  // namespace
 
 TEST_EVERYWHERE("copy on random layouts", "[layouts]") {
@@ -228,19 +234,20 @@ TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
 }
 
 TEST_EVERYWHERE("fill on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::fill) == std::set{Kernel::flat, Kernel::strided, Kernel::scalar});
+  CHECK(Trials(run).repeat(&Trials::fill) ==
+        std::set{Kernel::flat, Kernel::strided, Kernel::scalar});
 }
 
 TEST_EVERYWHERE("concat on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::concat).count(Kernel::concat) == 1);
+  CHECK(includes(Trials(run).repeat(&Trials::concat), {Kernel::concat, Kernel::slab}));
 }
 
 TEST_EVERYWHERE("split on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::split).count(Kernel::split) == 1);
+  CHECK(includes(Trials(run).repeat(&Trials::split), {Kernel::split, Kernel::slab}));
 }
 
 TEST_EVERYWHERE("pad on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::pad).count(Kernel::pad) == 1);
+  CHECK(includes(Trials(run).repeat(&Trials::pad), {Kernel::pad}));
 }
 
 }  // namespace test

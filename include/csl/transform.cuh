@@ -17,6 +17,23 @@
 #include "csl/engine/elementwise.cuh"
 
 namespace csl {
+namespace detail {
+
+/// Lets the kernel bodies, which are written for both processors, call a host-only functor.
+template <class Functor>
+struct OnHost {
+  Functor functor;
+
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+  template <class... In>
+  CSL_HOST_DEVICE auto operator()(In... inputs) const {
+    return functor(inputs...);
+  }
+};
+
+}  // namespace detail
 
 /// Writes `functor(inputs...)` to each element of `out`, in one kernel.
 ///
@@ -37,10 +54,11 @@ void transform(Where&& executor, Output&& out, Functor functor, const Inputs&...
       std::is_same_v<std::decay_t<Where>, Executor> ? Targets::both : Targets::gpu;
   constexpr Targets kTargets =
       std::is_same_v<std::decay_t<Where>, Host> ? Targets::host : kUnlessHost;
+  using Callable = std::conditional_t<kTargets == Targets::host, detail::OnHost<Functor>, Functor>;
   const TensorSpan<Out> target = out;
   detail::elementwise<kTargets>(
       "transform", executor,
-      detail::PackOp<Functor, Out, typename Inputs::value_type...>{std::move(functor)},
+      detail::PackOp<Callable, Out, typename Inputs::value_type...>{Callable{std::move(functor)}},
       {detail::operand_of(target),
        detail::operand_of(TensorView<typename Inputs::value_type>(inputs))...});
 }

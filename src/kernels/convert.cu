@@ -15,9 +15,9 @@ void csl::convert(Executor executor, const AnySpan& out, const AnyView& x) {
       using To = typename decltype(to)::type;
       using From = typename decltype(from)::type;
       if constexpr (!std::is_same_v<To, From>) {
-        detail::elementwise<detail::kBuiltTargets>("convert", executor,
-                                                   detail::PackOp<fn::Identity, To, From>{},
-                                                   {detail::operand_of(out), detail::operand_of(x)});
+        detail::elementwise<detail::kBuiltTargets>(
+            "convert", executor, detail::PackOp<fn::Identity, To, From>{},
+            {detail::operand_of(out), detail::operand_of(x)});
       }
     });
   });

@@ -18,7 +18,8 @@ void copy_repeated(const char* op, Executor executor, const AnySpan& out, const 
   detail::require_one_per_axis(op, "repeats", repeats, x.shape());
   Dims expected = x.shape();
   for (int axis = 0; axis < x.rank(); ++axis) {
-    if (repeats[axis] < 0 || __builtin_mul_overflow(expected[axis], repeats[axis], &expected[axis])) {
+    if (repeats[axis] < 0 ||
+        __builtin_mul_overflow(expected[axis], repeats[axis], &expected[axis])) {
       detail::fail(ErrorCode::invalid_argument, op, "cannot repeat ", x.shape(), " by ", repeats);
     }
   }

@@ -33,14 +33,16 @@ class FloatOp {
   void run(Parameters... parameters) const {
     dispatch(name_, FloatTypes{}, dtype_, [&](auto tag) {
       using T = typename decltype(tag)::type;
-      run_as<T>(Functor<T>{static_cast<Wide<T>>(parameters)...}, std::make_index_sequence<Inputs>{});
+      run_as<T>(Functor<T>{static_cast<Wide<T>>(parameters)...},
+                std::make_index_sequence<Inputs>{});
     });
   }
 
  private:
   template <class T, class Functor, std::size_t... I>
   void run_as(const Functor& functor, std::index_sequence<I...> /*inputs*/) const {
-    elementwise<kBuiltTargets>(name_, executor_, PackOp<Functor, T, Each<T, I>...>{functor}, operands_);
+    elementwise<kBuiltTargets>(name_, executor_, PackOp<Functor, T, Each<T, I>...>{functor},
+                               operands_);
   }
 
   const char* name_;

@@ -3,7 +3,7 @@
 #include "build.cuh"
 #include "copy.hpp"
 #include "csl/engine/kernels/walk.cuh"
-#include "csl/engine/plan/pad_plan.hpp"
+#include "csl/engine/plan/pad_planner.hpp"
 #include "csl/engine/plan/validate.hpp"
 #include "fill.hpp"
 

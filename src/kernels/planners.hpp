@@ -2,7 +2,7 @@
 
 // The planner does not depend on the op, so the library compiles it once.
 
-#include "csl/engine/plan/planner.hpp"
+#include "csl/engine/plan/tile_planner.hpp"
 #include "csl/engine/plan/validate.hpp"
 
 namespace csl::detail {

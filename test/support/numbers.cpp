@@ -38,8 +38,9 @@ double decode(DType dtype, std::uint64_t bits) {
   const std::uint64_t magnitude = bits & (format.sign() - 1);
   const std::uint64_t one = 1ULL << format.fraction_bits;
   const auto exponent = static_cast<int>(magnitude / one);
-  double value = std::ldexp(static_cast<double>(magnitude % one + (exponent > 0 ? one : 0)),
-                            std::max(exponent - 1, 0) + format.min_exponent() - format.fraction_bits);
+  double value =
+      std::ldexp(static_cast<double>(magnitude % one + (exponent > 0 ? one : 0)),
+                 std::max(exponent - 1, 0) + format.min_exponent() - format.fraction_bits);
   if (dtype == DType::e4m3) {  // It has no infinity, and one NaN.
     value = magnitude == format.sign() - 1 ? kNan : value;
   } else if (magnitude >= format.infinity()) {
@@ -56,16 +57,19 @@ std::uint64_t encode(DType dtype, double value) {
   std::uint64_t magnitude = format.infinity();
   if (std::isfinite(value)) {
     const int exponent = format.exponent_of(value);
-    const double units = std::nearbyint(std::ldexp(std::fabs(value), format.fraction_bits - exponent));
+    const double units =
+        std::nearbyint(std::ldexp(std::fabs(value), format.fraction_bits - exponent));
     const std::uint64_t binade = exponent - format.min_exponent();
-    magnitude = std::min(magnitude, (binade << format.fraction_bits) + static_cast<std::uint64_t>(units));
+    magnitude =
+        std::min(magnitude, (binade << format.fraction_bits) + static_cast<std::uint64_t>(units));
   }
   return magnitude | (std::signbit(value) ? format.sign() : 0);
 }
 
 double ulp(DType dtype, double value) {
   const Format format = format_of(dtype);
-  return std::isfinite(value) ? std::ldexp(1.0, format.exponent_of(value) - format.fraction_bits) : 0;
+  return std::isfinite(value) ? std::ldexp(1.0, format.exponent_of(value) - format.fraction_bits)
+                              : 0;
 }
 
 bool identical(double a, double b) {

@@ -16,8 +16,8 @@ inline constexpr double kInf = std::numeric_limits<double>::infinity();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr DType kFloatTypes[] = {DType::f16, DType::bf16, DType::f32, DType::f64};
-inline constexpr DType kAllTypes[] = {DType::f16, DType::bf16,    DType::f32,  DType::f64,
-                                      DType::i8,  DType::u8,      DType::i32,  DType::i64,
+inline constexpr DType kAllTypes[] = {DType::f16,     DType::bf16, DType::f32, DType::f64,
+                                      DType::i8,      DType::u8,   DType::i32, DType::i64,
                                       DType::boolean, DType::e4m3, DType::e5m2};
 
 /// The value of an element of a float type, whose bits are the low ones of `bits`.

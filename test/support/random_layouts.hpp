@@ -32,7 +32,8 @@ class RandomLayouts {
     auto left = static_cast<double>(count);
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       const auto remaining = static_cast<double>(extents.size() - axis);
-      const double share = remaining == 1 ? 1 : static_cast<double>(between(1, 18)) / 10 / remaining;
+      const double share =
+          remaining == 1 ? 1 : static_cast<double>(between(1, 18)) / 10 / remaining;
       extents[axis] = std::max<std::int64_t>(1, std::llround(std::pow(left, share)));
       if (extents[axis] > 8 && one_in(3)) {
         extents[axis] &= extents[axis] > 64 ? ~31 : ~7;

@@ -32,10 +32,10 @@ class Runner {
 
 }  // namespace test
 
-#define TEST_BODY_NAMED(body, name, tags)                                             \
-  static void body(const test::Runner& run);                                          \
-  TEST_CASE(name " (host)", tags "[host]") { body(test::Runner(test::Mode::host)); }  \
-  TEST_CASE(name " (GPU)", tags "[gpu]") { body(test::Runner(test::Mode::gpu)); }     \
+#define TEST_BODY_NAMED(body, name, tags)                                               \
+  static void body(const test::Runner& run);                                            \
+  TEST_CASE(name " (host)", tags "[host]") { body(test::Runner(test::Mode::host)); }    \
+  TEST_CASE(name " (GPU)", tags "[gpu]") { body(test::Runner(test::Mode::gpu)); }       \
   TEST_CASE(name " (graph)", tags "[graph]") { body(test::Runner(test::Mode::graph)); } \
   static void body(const test::Runner& run)
 

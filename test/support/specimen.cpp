@@ -33,7 +33,8 @@ Specimen::Specimen(const Runner& run, DType dtype, const Placement& placement, s
   std::int64_t lowest = 0;
   std::int64_t highest = 0;
   for_each_index(placement.shape, [&](const Shape& index) {
-    byte_offsets_.push_back(size * std::inner_product(index.begin(), index.end(), strides.begin(), 0L));
+    byte_offsets_.push_back(size *
+                            std::inner_product(index.begin(), index.end(), strides.begin(), 0L));
     lowest = std::min(lowest, byte_offsets_.back());
     highest = std::max(highest, byte_offsets_.back());
   });

@@ -40,8 +40,9 @@ void dispatch_size(std::int64_t size, const Visit& visit) {
 
 /// The built-in type that moves `Bytes` at once. nvcc may split the copy of any other aggregate.
 template <int Bytes>
-using Vector = std::conditional_t<
-    Bytes == 16, uint4, std::conditional_t<Bytes == 8, uint2, typename Bits<Bytes>::Word>>;
+using Vector =
+    std::conditional_t<Bytes == 16, uint4,
+                       std::conditional_t<Bytes == 8, uint2, typename Bits<Bytes>::Word>>;
 
 template <int Bytes>
 CSL_INLINE Bits<Bytes> load_bits(const void* address) {
@@ -90,6 +91,32 @@ CSL_INLINE Bits<Size> lane_of(const Bits<Bytes>& bits, int lane) {
                                                               (lane * Size % 4 * 8));
   }
   return element;
+}
+
+/// The `Size` bytes from byte `first` on, where `first` is known only at run time.
+template <int Size, int Bytes>
+CSL_INLINE Bits<Size> bytes_from(const Bits<Bytes>& bits, std::uint32_t first) {
+  // Selects, since an index that is not a constant would move the words to local memory.
+  constexpr int kWords = Bits<Bytes>::kWords;
+  std::uint32_t words[kWords + 1] = {};
+  CSL_UNROLL
+  for (int w = 0; w < kWords; ++w) {
+    words[w] = bits.words[w];
+  }
+  CSL_UNROLL
+  for (int hop = kWords / 2; hop > 0; hop /= 2) {
+    CSL_UNROLL
+    for (int w = 0; w + hop < kWords; ++w) {
+      words[w] = (first & 4 * hop) != 0 ? words[w + hop] : words[w];
+    }
+  }
+  Bits<Size> piece;
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Size>::kWords; ++w) {
+    piece.words[w] =
+        static_cast<typename Bits<Size>::Word>(funnel_shift(words[w], words[w + 1], 8 * first));
+  }
+  return piece;
 }
 
 /// Packs the elements `element_at(0)`, `element_at(1)` and so on.

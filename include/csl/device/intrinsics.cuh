@@ -6,16 +6,6 @@
 
 namespace csl::detail {
 
-/// Whether `condition` holds in every thread that runs in step with this one. Choosing a path by it
-/// keeps a warp from running two; both paths must be right for a thread whose condition holds.
-CSL_INLINE bool whole_warp(bool condition) {
-#ifdef __CUDA_ARCH__
-  return __all_sync(__activemask(), condition) != 0;
-#else
-  return condition;
-#endif
-}
-
 /// Tells the compiler where a pointer that was computed as a number leads.
 template <class T>
 CSL_INLINE T* in_global_memory(T* pointer) {
@@ -23,6 +13,28 @@ CSL_INLINE T* in_global_memory(T* pointer) {
   __builtin_assume(__isGlobal(pointer) != 0);
 #endif
   return pointer;
+}
+
+/// Writing part of a sector, above all, is several times faster once the sector is in L2. A hint
+/// changes no value, so it may precede wait_for_previous_kernel().
+CSL_INLINE void prefetch_to_l2([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+#endif
+}
+
+/// A store that evicts nothing from L1.
+template <int Bytes>
+CSL_INLINE void store_past_l1(char* global, const Bits<Bytes>& bits) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  if constexpr (Bytes == 16) {
+    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(global),
+                 "r"(bits.words[0]), "r"(bits.words[1]), "r"(bits.words[2]), "r"(bits.words[3])
+                 : "memory");
+    return;
+  }
+#endif
+  store_bits(global, bits);
 }
 
 /// Starts to copy 16 aligned bytes from global to shared memory, without holding registers.
@@ -44,7 +56,7 @@ CSL_INLINE void finish_copies_to_shared() {
 
 /// Under programmatic dependent launch, waits until the kernel before this one has finished and its
 /// writes are visible. It must precede every access to global memory.
-__device__ inline void wait_for_previous_kernel() {
+CSL_INLINE void wait_for_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
@@ -52,7 +64,7 @@ __device__ inline void wait_for_previous_kernel() {
 
 /// Lets the next kernel be set up while this one runs. Only after the wait above, or that kernel
 /// could overtake the previous one.
-__device__ inline void release_next_kernel() {
+CSL_INLINE void release_next_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif

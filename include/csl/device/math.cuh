@@ -1,7 +1,7 @@
 #pragma once
 
-// Scalar building blocks for the functors. The `approximate_` ones are single GPU instructions, good
-// to about 2 ULP of a float unless noted, and flush subnormals to zero.
+// Scalar building blocks for the functors. The `approximate_` ones are single GPU instructions,
+// good to about 2 ULP of a float unless noted, and flush subnormals to zero.
 
 #include <cmath>
 #include <type_traits>

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "csl/engine/kernels/launch.cuh"
+#include "csl/engine/kernels/slab.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/join_planner.hpp"
 #include "csl/engine/plan/validate.hpp"
@@ -76,9 +77,10 @@ class Join {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const Any part = parts_[i];
       const std::int64_t end = position + part.shape()[axis_];
-      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
+      const Whole window = whole_.sliced(axis_, position, end);
+      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, window, part))) {
         run_together(first, i, start, position);
-        copy_alone(part, whole_.sliced(axis_, position, end));
+        copy_alone(part, window);
         first = i + 1;
         start = end;
       }
@@ -107,7 +109,8 @@ class Join {
       total += expected[axis_];
       if (part.shape() != expected || total > extent) {
         fail(ErrorCode::shape_mismatch, kOp, part_name(i), " has shape ", part.shape(),
-             ", which does not fit along axis ", axis_, " of ", whole_name(), "'s ", whole_.shape());
+             ", which does not fit along axis ", axis_, " of ", whole_name(), "'s ",
+             whole_.shape());
       }
     }
     if (total != extent) {
@@ -156,6 +159,14 @@ class Join {
 
   template <class Table>
   void launch_with(const JoinPlanner<Any>& planner) const {
+    if (const std::int64_t rows = planner.slab_rows(); rows > 0) {
+      dispatch_size<kChunkBytes / 2>(planner.element_size(), [&](auto size) {
+        SlabKernel<size(), SlabPlan<kSplits, Table>> body;
+        planner.build(body.plan, rows);
+        launch<kTargets>(kOp, executor_, body);
+      });
+      return;
+    }
     dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
       WalkKernel<size(), JoinPlan<kDirection, Table>> body;
       planner.build(body.plan);

@@ -27,9 +27,10 @@ class Executor {
       : stream_(stream != nullptr ? stream : default_stream) {}
 
   /// From csl::Stream, cuda::stream_ref and the like.
-  template <class Holder,
-            std::enable_if_t<
-                std::is_same_v<decltype(std::declval<const Holder&>().get()), cudaStream_t>, int> = 0>
+  template <
+      class Holder,
+      std::enable_if_t<std::is_same_v<decltype(std::declval<const Holder&>().get()), cudaStream_t>,
+                       int> = 0>
   Executor(const Holder& holder, cudaStream_t default_stream = CSL_DEFAULT_STREAM)
       : Executor(holder.get(), default_stream) {}
 

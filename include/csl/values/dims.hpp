@@ -80,7 +80,7 @@ class Dims {
   friend bool operator!=(const Dims& a, const Dims& b) { return !(a == b); }
 
   /// Reads "[8, 3, 224]".
-  friend std::string to_string(const Dims& dims) {
+  [[gnu::cold]] friend std::string to_string(const Dims& dims) {
     std::string list;
     for (const std::int64_t value : dims) {
       list += detail::text(list.empty() ? "" : ", ", value);

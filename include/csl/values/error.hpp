@@ -31,7 +31,7 @@ class Error : public std::runtime_error {
 namespace detail {
 
 template <class T>
-void append_text(std::string& text, const T& part) {
+[[gnu::cold, gnu::noinline]] void append_text(std::string& text, const T& part) {
   if constexpr (std::is_convertible_v<const T&, std::string>) {
     text += part;
   } else {
@@ -42,7 +42,7 @@ void append_text(std::string& text, const T& part) {
 
 /// Joins strings, numbers and anything that has a `to_string`.
 template <class... Parts>
-std::string text(const Parts&... parts) {
+[[gnu::cold, gnu::noinline]] std::string text(const Parts&... parts) {
   std::string joined;
   (append_text(joined, parts), ...);
   return joined;

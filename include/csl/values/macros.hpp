@@ -6,6 +6,10 @@
 #define CSL_HOST_DEVICE
 #endif
 
+// Host code that would gain nothing from inlining. Every file that calls csl::transform compiles
+// the planner, and this takes a second off that.
+#define CSL_OUTLINED __attribute__((noinline))
+
 // Kernel code is inlined and unrolled so that its arrays stay in registers. The host compiler is
 // left to choose, which keeps the host executor small.
 #ifdef __CUDA_ARCH__

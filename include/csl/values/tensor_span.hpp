@@ -184,8 +184,8 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
     view.layout_ = part.layout;
     // A null pointer stays null, so that an op can still refuse it.
     if (data_ != nullptr && !view.empty()) {
-      view.data_ = reinterpret_cast<T*>(reinterpret_cast<Byte*>(data_) +
-                                        part.offset * this->element_size());
+      view.data_ =
+          reinterpret_cast<T*>(reinterpret_cast<Byte*>(data_) + part.offset * this->element_size());
     }
     return view;
   }

@@ -4,7 +4,8 @@ void csl::prelu(Executor executor, const AnySpan& out, const AnyView& x, const A
   detail::FloatOp("prelu", executor, out, x, slope).run<fn::Prelu>();
 }
 
-void csl::prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope, int axis) {
+void csl::prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope,
+                int axis) {
   axis = detail::resolve_axis("prelu", axis, x.rank());
   if (slope.shape() != Dims{x.shape()[axis]} && slope.shape() != Dims{1}) {
     detail::fail(ErrorCode::shape_mismatch, "prelu", "the slope has shape ", slope.shape(),

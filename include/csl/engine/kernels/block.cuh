@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "csl/device/intrinsics.cuh"
 #include "csl/device/strided_range.cuh"
 
 namespace csl::detail {
@@ -17,10 +18,16 @@ struct Grid {
 
 class Block {
  public:
-  CSL_INLINE Block(std::uint32_t index, std::uint32_t thread, std::uint32_t size, char* shared)
-      : index_(index), thread_(thread), size_(size), shared_(shared) {}
+  CSL_INLINE Block(std::uint32_t index, std::uint32_t thread, std::uint32_t size, char* shared,
+                   bool releases_next)
+      : index_(index),
+        thread_(thread),
+        size_(size),
+        shared_(shared),
+        releases_next_(releases_next) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t index() const { return index_; }
+  [[nodiscard]] CSL_INLINE std::uint32_t size() const { return size_; }
 
   /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
   /// they are the hardware's own addresses, which saves an addition on every access.
@@ -41,7 +48,8 @@ class Block {
   }
 
   /// The threads of a launch with `count` to a block that this one stands for.
-  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> threads([[maybe_unused]] std::uint32_t count) const {
+  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> threads(
+      [[maybe_unused]] std::uint32_t count) const {
 #ifdef __CUDA_ARCH__
     return {thread_, thread_ + 1, 1};
 #else
@@ -52,6 +60,15 @@ class Block {
   /// This thread's share of the items below `count`.
   [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share(std::uint32_t count) const {
     return {thread_, count, size_};
+  }
+
+  /// A thread must call this before it first touches global memory. What it works out before then
+  /// overlaps the end of the previous kernel.
+  CSL_INLINE void await_inputs() const {
+    wait_for_previous_kernel();
+    if (releases_next_) {
+      release_next_kernel();
+    }
   }
 
   static CSL_INLINE void sync() {
@@ -65,6 +82,7 @@ class Block {
   std::uint32_t thread_;
   std::uint32_t size_;
   char* shared_;
+  bool releases_next_;
 };
 
 }  // namespace csl::detail

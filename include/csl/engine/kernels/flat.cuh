@@ -9,27 +9,45 @@
 
 namespace csl::detail {
 
-#ifndef CSL_FLAT_BYTES
-#define CSL_FLAT_BYTES 16
-#endif
+/// Reads a pack of a contiguous input by the widest loads that stay inside it.
+template <int Size, int Lanes>
+CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
+  const std::uint32_t offset = input.begin + first * Size;
+  const char* const address = input.base + offset;
+  Window<Size, Lanes> window;
+  if (offset % (Size * Lanes) == 0) {
+    window.hold(load_bits<Size * Lanes>(address));
+  } else if (Size < 4 && window.fits(input, offset)) {
+    window.fetch(input, offset);
+  } else {
+    window.hold(
+        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
+  }
+  return window;
+}
 
 template <class Op>
 struct FlatKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
   static constexpr int kLanes = Op::kLanes;
-  /// Narrow inputs take several packs a thread, to keep as many bytes in flight as a copy does.
-  static constexpr int kPacks =
-      Op::kInputs == 0 ? CSL_FLAT_BYTES / 16 : clamped(CSL_FLAT_BYTES / greater(1, Op::kInputBytes * kLanes), 1, 4);
+  /// Reading less than 16 bytes a thread would leave too little in flight, and writing less would
+  /// make blocks too short-lived.
+  static constexpr int kPacks = clamped(
+      kChunkBytes /
+          (kLanes * (Op::kInputs == 0 ? Op::kOutSize : lesser(Op::kInputBytes, Op::kOutSize))),
+      1, 4);
 
   FlatPlan<Op::kInputs + 1> plan;
   Op op;
 
   [[nodiscard]] Grid grid() const {
-    return {static_cast<std::uint32_t>(ceil_div(plan.lead + plan.count, kThreads * kPacks * kLanes)),
-            kThreads};
+    return {
+        static_cast<std::uint32_t>(ceil_div(plan.lead + plan.count, kThreads * kPacks * kLanes)),
+        kThreads};
   }
 
   CSL_INLINE void operator()(Block block) const {
+    block.await_inputs();
     for (const std::uint32_t thread : block.threads(kThreads)) {
       run(block.index() * kThreads * kPacks + thread, std::make_index_sequence<Op::kInputs>{});
     }
@@ -53,7 +71,7 @@ struct FlatKernel {
     Windows<Size> windows;
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
-      windows.of_pack[k].fetch_inside(input, input.begin + slot(first_pack, k).first() * Size);
+      windows.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
     }
     return windows;
   }

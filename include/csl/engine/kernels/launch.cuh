@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "csl/device/integer.hpp"
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/kernels/block.cuh"
 #include "csl/engine/plan/tuning.hpp"
@@ -27,14 +28,10 @@ enum class Targets : std::uint8_t { gpu, host, both };
 
 template <class Body>
 __global__ void __launch_bounds__(Body::kThreads)
-    kernel(const CSL_GRID_CONSTANT Body body, const bool release_early) {
+    kernel(const CSL_GRID_CONSTANT Body body, const std::uint32_t first_to_release) {
   extern __shared__ __align__(128) char csl_shared[];
-  wait_for_previous_kernel();
-  if (release_early) {
-    release_next_kernel();
-  }
   __builtin_assume(threadIdx.x < Body::kThreads);
-  body(Block(blockIdx.x, threadIdx.x, Body::kThreads, csl_shared));
+  body(Block(blockIdx.x, threadIdx.x, blockDim.x, csl_shared, blockIdx.x >= first_to_release));
 }
 
 /// Knows, per device, whether the code that it runs for one kernel waits for the previous kernel.
@@ -68,8 +65,9 @@ inline void enqueue(const char* op, cudaStream_t stream, const void* function, b
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
                                   stream,      &overlap,     waits ? 1U : 0U};
-  bool release_early = grid.blocks <= tuning::kEarlyReleaseBlocks;
-  void* arguments[] = {const_cast<void*>(body), &release_early};
+  std::uint32_t first_to_release =
+      u32(greater<std::int64_t>(grid.blocks - tuning::kReleasingBlocks, 0));
+  void* arguments[] = {const_cast<void*>(body), &first_to_release};
   check_cuda(cudaLaunchKernelExC(&config, function, arguments), op);
 }
 
@@ -78,14 +76,19 @@ void run_on_host(const Body& body) {
   const Grid grid = body.grid();
   std::vector<Bits<kChunkBytes>> shared(grid.shared_bytes / kChunkBytes);
   for (std::uint32_t block = 0; block < grid.blocks; ++block) {
-    body(Block(block, 0, 1, reinterpret_cast<char*>(shared.data())));
+    body(Block(block, 0, 1, reinterpret_cast<char*>(shared.data()), false));
   }
+}
+
+template <class Plan>
+[[gnu::cold]] CSL_OUTLINED void record(DryRun& run, const Plan& plan, const Grid& grid) {
+  run.launches.push_back({Plan::kKernel, grid.blocks, plan.describe()});
 }
 
 template <Targets kTargets, class Body>
 void launch(const char* op, Executor executor, const Body& body) {
   if (DryRun* const dry_run = executor.dry_run()) {
-    dry_run->launches.push_back({body.plan.kKernel, body.grid().blocks, body.plan.describe()});
+    record(*dry_run, body.plan, body.grid());
   } else if (executor.is_stream()) {
     if constexpr (kTargets != Targets::host) {
       static WaitsForPrevious waits;

@@ -16,7 +16,10 @@ namespace csl::detail {
 template <int Size, int Lanes>
 class PackSlot {
  public:
-  /// For the aligned pack at element `wanted`, of which only [begin, end) is this thread's to write.
+  PackSlot() = default;
+
+  /// For the aligned pack at element `wanted`, of which only [begin, end) is this thread's to
+  /// write.
   CSL_INLINE PackSlot(int wanted, int begin, int end, int row_length)
       : first_(clamped(wanted, 0, row_length - Lanes)),
         from_(greater(wanted, begin) - first_),
@@ -29,28 +32,47 @@ class PackSlot {
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return first_; }
 
   CSL_INLINE void store(char* base, std::uint32_t row, const Bits<Size * Lanes>& pack) const {
-    char* const address = base + (row + first() * Size);
+    const std::uint32_t offset = row + first() * Size;
     if (full()) {
-      store_bits(address, pack);
-      return;
-    }
-    const std::uint32_t lanes = low_mask(to_) & ~low_mask(from_);
-    CSL_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) {
-      if ((lanes >> lane & 1U) != 0) {
-        store_bits(address + lane * Size, lane_of<Size>(pack, lane));
+      store_bits(base + offset, pack);
+    } else if (Lanes > 1 && !empty()) {
+      // Each store to part of a sector is slow, so these lanes go out in as few as they can.
+      const std::uint32_t begin = offset + from_ * Size;
+      const std::uint32_t end = offset + to_ * Size;
+      if (begin % kBytes == 0 || end % kBytes == 0) {
+        store_pieces<Size>(base, offset, begin, end - begin, pack);
+        return;
+      }
+      CSL_NO_UNROLL
+      for (std::uint32_t at = begin; at < end; at += Size) {
+        store_bits(base + at, bytes_from<Size>(pack, at - offset));
       }
     }
   }
 
  private:
+  static constexpr int kBytes = Size * Lanes;
+
+  /// Stores `count` bytes, one end of which is aligned, as a piece for each bit of `count`.
+  template <int Piece>
+  static CSL_INLINE void store_pieces(char* base, std::uint32_t offset, std::uint32_t begin,
+                                      std::uint32_t count, const Bits<kBytes>& pack) {
+    if constexpr (Piece < kBytes) {
+      if ((count & Piece) != 0) {
+        const std::uint32_t at = begin + (count & (begin % kBytes == 0 ? -2 * Piece : Piece - 1));
+        store_bits(base + at, bytes_from<Piece>(pack, at - offset));
+      }
+      store_pieces<2 * Piece>(base, offset, begin, count, pack);
+    }
+  }
+
   int first_;
   int from_;
   int to_;
 };
 
-/// The aligned words that cover a pack. Fetching and shifting are apart, so that several windows
-/// can be in flight at once.
+/// A pack on its way from memory. A misaligned pack of small elements is fetched as the aligned
+/// words that cover it, and shifted only when it is needed.
 template <int Size, int Lanes>
 class Window {
   static constexpr int kBytes = Size * Lanes;
@@ -59,48 +81,19 @@ class Window {
  public:
   /// Whether fetch() stays inside the region, for a pack that may itself lie partly outside.
   static CSL_INLINE bool fits(const Region& region, std::uint32_t offset) {
-    return Size >= 4 ? region.holds(offset, kBytes) : region.holds(offset & ~3U, 4 * kWords + 4);
+    return region.holds(offset & ~3U, 4 * kWords + 4);
   }
 
   CSL_INLINE void fetch(const Region& region, std::uint32_t offset) {
-    if constexpr (Size >= 4) {
-      hold(load_elements(region, offset));
-    } else {
-      const char* const address = region.base + (offset & ~3U);
-      CSL_UNROLL
-      for (int w = 0; w <= kWords; ++w) {
-        words_[w] = load_bits<4>(address + 4 * w).words[0];
-      }
-      shift_ = 8 * offset;
-    }
-  }
-
-  /// Reads a pack that lies inside the region, by the widest loads that do too.
-  CSL_INLINE void fetch_inside(const Region& region, std::uint32_t offset) {
-    if (offset % kBytes == 0) {
-      hold(load_bits<kBytes>(region.base + offset));
-    } else if (Size >= 4 || fits(region, offset)) {
-      fetch(region, offset);
-    } else {
-      hold(load_elements(region, offset));
-    }
-  }
-
-  [[nodiscard]] CSL_INLINE Bits<kBytes> pack() const {
-    Bits<kBytes> bits;
+    const char* const address = region.base + (offset & ~3U);
     CSL_UNROLL
-    for (int w = 0; w < kWords; ++w) {
-      bits.words[w] = Size >= 4 ? words_[w] : funnel_shift(words_[w], words_[w + 1], shift_);
+    for (int w = 0; w <= kWords; ++w) {
+      words_[w] = load_bits<4>(address + 4 * w).words[0];
     }
-    return bits;
+    shift_ = 8 * offset;
   }
 
- private:
-  static CSL_INLINE Bits<kBytes> load_elements(const Region& region, std::uint32_t offset) {
-    const char* const address = region.base + offset;
-    return pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); });
-  }
-
+  /// Takes a pack that was read in some other way.
   CSL_INLINE void hold(const Bits<kBytes>& bits) {
     CSL_UNROLL
     for (int w = 0; w < kWords; ++w) {
@@ -108,6 +101,16 @@ class Window {
     }
   }
 
+  [[nodiscard]] CSL_INLINE Bits<kBytes> pack() const {
+    Bits<kBytes> bits;
+    CSL_UNROLL
+    for (int w = 0; w < kWords; ++w) {
+      bits.words[w] = Size < 4 ? funnel_shift(words_[w], words_[w + 1], shift_) : words_[w];
+    }
+    return bits;
+  }
+
+ private:
   std::uint32_t words_[kWords + 1] = {};
   std::uint32_t shift_ = 0;
 };

@@ -12,8 +12,8 @@ namespace csl::detail {
 template <class Out, int Lanes, class Result>
 CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes]) {
   // One instruction rounds a pair of floats to 16 bits.
-  constexpr bool kInPairs = std::is_same_v<Result, float> && kIsNarrowFloat<Out> &&
-                            sizeof(Out) == 2 && Lanes > 1;
+  constexpr bool kInPairs =
+      std::is_same_v<Result, float> && kIsNarrowFloat<Out> && sizeof(Out) == 2 && Lanes > 1;
   if constexpr (kInPairs) {
     return pack_lanes<4, Lanes / 2>([&](int pair) {
       if constexpr (std::is_same_v<Out, __half>) {
@@ -27,6 +27,12 @@ CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes])
         [&](int lane) { return bit_cast<Bits<sizeof(Out)>>(numeric_cast<Out>(results[lane])); });
   }
 }
+
+// nvcc only warns when device code calls a host-only functor, and then drops the call.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_error 20011, 20013, 20014, 20015
+#endif
 
 /// A functor lifted to untyped packs: all that a kernel knows of an op. It widens the inputs,
 /// applies the functor, and rounds once to `Out`.
@@ -60,5 +66,9 @@ struct PackOp {
     }
   }
 };
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 }  // namespace csl::detail

@@ -21,6 +21,7 @@ struct ScalarKernel {
   [[nodiscard]] Grid grid() const { return {ceil_div(plan.count, kThreads * kLanes), kThreads}; }
 
   CSL_INLINE void operator()(Block block) const {
+    block.await_inputs();
     for (const std::uint32_t thread : block.threads(kThreads)) {
       const std::uint32_t first = block.index() * kThreads * kLanes + thread;
       if (first < plan.count) {
@@ -38,10 +39,10 @@ struct ScalarKernel {
   template <int Size>
   [[nodiscard]] CSL_INLINE Bits<Size * kLanes> read(const MappedOperand& input,
                                                     std::uint32_t first) const {
-    std::uint32_t offsets[kLanes];
-    input.map.offsets(first, kThreads, offsets);
+    const auto offsets = input.map(Indices<kLanes>::from(first, kThreads));
     return pack_lanes<Size, kLanes>([&](int lane) {
-      return load_bits<Size>(input.region.base + (exists(first, lane) ? offsets[lane] : offsets[0]));
+      return load_bits<Size>(input.region.base +
+                             (exists(first, lane) ? offsets[lane] : offsets[0]));
     });
   }
 
@@ -50,8 +51,7 @@ struct ScalarKernel {
     const auto results =
         op.template apply<kLanes>(read<Op::template kSize<I>>(plan.operands[I + 1], first)...);
     const MappedOperand& out = plan.operands[0];
-    std::uint32_t offsets[kLanes];
-    out.map.offsets(first, kThreads, offsets);
+    const auto offsets = out.map(Indices<kLanes>::from(first, kThreads));
     CSL_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
       if (exists(first, lane)) {

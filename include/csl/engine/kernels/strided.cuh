@@ -1,5 +1,8 @@
 #pragma once
 
+// One pack a thread, in few enough registers to fill the GPU with threads. That measures faster
+// than spreading the index arithmetic over several packs.
+
 #include <cstdint>
 #include <utility>
 
@@ -10,40 +13,51 @@
 
 namespace csl::detail {
 
-/// Reads the elements from `first` on of an input with any layout.
+/// Reads the pack that starts at element `first` of an input with any layout.
 template <int Size, int Lanes>
-CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, std::uint32_t first) {
+CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access access,
+                                        std::uint32_t first) {
   constexpr int kBytes = Size * Lanes;
-  const TensorMap& map = input.map;
-  const char* const base = input.region.base;
-
-  if (map.run() >= Lanes && (map.stride == Size || map.stride == 0)) {
-    // The pack lies in one run, or it is the end of one and the start of the next.
-    const std::uint32_t head = map(first);
-    const std::uint32_t in_head = lesser<std::uint32_t>(map.run_from(first), Lanes);
-    const bool whole = in_head == Lanes;
-    if (map.stride == Size && whole_warp(whole && head % kBytes == 0)) {
-      return load_bits<kBytes>(base + head);
+  const auto element_at = [&](std::uint32_t offset) {
+    return load_bits<Size>(input.region.base + offset);
+  };
+  const std::uint32_t head = input.map(first);
+  if (Lanes == 1 || access == Access::aligned) {
+    return load_bits<kBytes>(input.region.base + head);
+  }
+  if (access == Access::one_value) {
+    return splat<kBytes>(element_at(head));
+  }
+  if (access != Access::gather) {
+    // The pack lies in one run, or its head ends one and its tail starts the next.
+    const std::uint32_t in_head = input.map.run_from(first);
+    const bool crosses = in_head < Lanes;
+    const int head_bytes = static_cast<int>(lesser<std::uint32_t>(in_head, Lanes)) * Size;
+    std::uint32_t tail = head;
+    if (crosses) {
+      tail = input.map(first + in_head) - in_head * input.map.stride;
     }
-    const std::uint32_t tail = whole ? head : map(first + in_head) - in_head * map.stride;
-    if (map.stride == 0) {
-      return splice(splat<kBytes>(load_bits<Size>(base + head)),
-                    splat<kBytes>(load_bits<Size>(base + tail)), static_cast<int>(in_head) * Size);
+    if (Size >= 4 || access == Access::two_values) {
+      return splice(splat<kBytes>(element_at(head)), splat<kBytes>(element_at(tail)), head_bytes);
     }
     using Words = Window<Size, Lanes>;
     if (Words::fits(input.region, head) && Words::fits(input.region, tail)) {
       Words head_words;
-      Words tail_words;
       head_words.fetch(input.region, head);
-      if (!whole) {
-        tail_words.fetch(input.region, tail);
+      if (!crosses) {
+        return head_words.pack();
       }
-      return splice(head_words.pack(), tail_words.pack(), static_cast<int>(in_head) * Size);
+      Words tail_words;
+      tail_words.fetch(input.region, tail);
+      return splice(head_words.pack(), tail_words.pack(), head_bytes);
     }
   }
-  std::uint32_t offsets[Lanes];
-  map.offsets(first, 1, offsets);
-  return pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(base + offsets[lane]); });
+  // Four lanes at a time, or their addresses would set the whole kernel's need of registers.
+  constexpr int kGroup = lesser(Lanes, 4);
+  return pack_lanes<Size * kGroup, Lanes / kGroup>([&](int group) {
+    const auto offsets = input.map(Indices<kGroup>::from(first + group * kGroup));
+    return pack_lanes<Size, kGroup>([&](int lane) { return element_at(offsets[lane]); });
+  });
 }
 
 template <class Op>
@@ -58,30 +72,48 @@ struct StridedKernel {
 
   CSL_INLINE void operator()(Block block) const {
     for (const std::uint32_t thread : block.threads(kThreads)) {
-      const std::uint32_t pack = block.index() * kThreads + thread;
-      if (pack < plan.packs) {
-        run(pack, std::make_index_sequence<Op::kInputs>{});
-      }
+      run(block, block.index() * kThreads + thread, std::make_index_sequence<Op::kInputs>{});
     }
   }
 
  private:
   template <std::size_t... I>
-  CSL_INLINE void run(std::uint32_t pack, std::index_sequence<I...> /*inputs*/) const {
+  CSL_INLINE void run(Block block, std::uint32_t pack, std::index_sequence<I...> /*inputs*/) const {
     const MappedOperand& out = plan.operands[0];
-    const std::uint32_t row = pack / plan.packs_per_row;
-    const std::uint32_t row_offset = out.map(row);
+    std::uint32_t row = 0;
+    std::uint32_t row_offset = out.map.origin;
+    if (plan.rows > 1) {
+      // Packs past the last row count as part of it, and get empty slots.
+      row = lesser(pack / plan.packs_per_row, plan.rows - 1);
+      pack -= row * plan.packs_per_row.value();
+      row_offset = out.map(row);
+      if (plan.rows_ahead != 0 && pack == 0) {
+        prefetch_ends(row + plan.rows_ahead);
+      }
+    }
     const std::uint32_t lead = (row_offset & plan.lead_mask) / Op::kOutSize;
-    const PackSlot<Op::kOutSize, kLanes> slot(
-        static_cast<int>(pack % plan.packs_per_row * kLanes - lead), 0, plan.row_length,
-        plan.row_length);
+    const PackSlot<Op::kOutSize, kLanes> slot(static_cast<int>(pack * kLanes - lead), 0,
+                                              plan.row_length, plan.row_length);
     if (slot.empty()) {
       return;
     }
     [[maybe_unused]] const std::uint32_t first = row * plan.row_length + slot.first();
-    slot.store(out.region.base, row_offset,
-               op.template apply<kLanes>(
-                   read_pack<Op::template kSize<I>, kLanes>(plan.operands[I + 1], first)...));
+    block.await_inputs();
+    const auto result = op.template apply<kLanes>(read_pack<Op::template kSize<I>, kLanes>(
+        plan.operands[I + 1], plan.access[I + 1], first)...);
+    if (plan.reuses_inputs && slot.full()) {
+      store_past_l1(out.region.base + (row_offset + slot.first() * Op::kOutSize), result);
+    } else {
+      slot.store(out.region.base, row_offset, result);
+    }
+  }
+
+  CSL_INLINE void prefetch_ends(std::uint32_t row) const {
+    if (row < plan.rows) {
+      const char* const begin = plan.operands[0].region.base + plan.operands[0].map(row);
+      prefetch_to_l2(begin);
+      prefetch_to_l2(begin + (plan.row_length - 1) * Op::kOutSize);
+    }
   }
 };
 

@@ -19,7 +19,7 @@ struct MappedOperand {
 
   /// Maps the index that counts over the axes from `first_axis` on.
   template <std::size_t N>
-  void assign(const Geometry<N>& geometry, std::size_t o, int first_axis = 0) {
+  CSL_OUTLINED void assign(const Geometry<N>& geometry, std::size_t o, int first_axis = 0) {
     region = region_of(geometry.bytes(o));
     MapBuilder builder(map, region.offset_of(geometry.address[o]));
     for (int a = first_axis; a < geometry.rank; ++a) {
@@ -34,15 +34,6 @@ struct MappedOperand {
   }
 };
 
-template <std::size_t N>
-std::string describe_inputs(const MappedOperand (&operands)[N]) {
-  std::string inputs;
-  for (std::size_t o = 1; o < N; ++o) {
-    inputs += text("; input ", o - 1, " at ", operands[o]);
-  }
-  return inputs;
-}
-
 /// Every operand is contiguous, at any alignment.
 template <std::size_t N>
 struct FlatPlan {
@@ -54,13 +45,25 @@ struct FlatPlan {
 
   explicit FlatPlan(const Geometry<N>& geometry)
       : count(static_cast<std::int32_t>(geometry.count())),
-        lead(static_cast<std::int32_t>(geometry.address[0] % kLineBytes / geometry.element_size[0])) {
+        lead(static_cast<std::int32_t>(geometry.address[0] % kLineBytes /
+                                       geometry.element_size[0])) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o] = region_of(geometry.bytes(o));
     }
   }
 
-  [[nodiscard]] std::string describe() const { return text(count, " contiguous elements"); }
+  [[nodiscard, gnu::cold]] std::string describe() const {
+    return text(count, " contiguous elements");
+  }
+};
+
+/// How the strided kernel reads a pack of an input, from cheapest to dearest.
+enum class Access : std::uint32_t {  // NOLINT(performance-enum-size): bytes cost instructions.
+  aligned,                           ///< One vector load.
+  one_value,                         ///< One element, broadcast.
+  two_values,                        ///< The pack may end one broadcast run and start the next.
+  windows,  ///< Words from one or two contiguous runs of small elements, at any alignment.
+  gather,   ///< Element by element.
 };
 
 /// The output is rows of contiguous elements, written in aligned packs. Inputs have any layout.
@@ -68,36 +71,74 @@ template <std::size_t N>
 struct StridedPlan {
   static constexpr Kernel kKernel = Kernel::strided;
 
+  std::uint32_t rows;
   std::int32_t row_length;
   std::uint32_t packs;
   FastDivisor packs_per_row;
-  std::uint32_t lead_mask;    ///< A row's first pack starts at its offset with these bits cleared.
+  std::uint32_t lead_mask;     ///< A row's first pack starts at its offset with these bits cleared.
+  std::uint32_t rows_ahead;    ///< How early to prefetch rows that end inside sectors; 0 for never.
+  bool reuses_inputs = N > 1;  ///< All are broadcast widely, so L1 is better kept for them.
+  Access access[N];
   MappedOperand operands[N];  ///< The output's map counts rows; the inputs', elements.
 
-  StridedPlan(const Geometry<N>& geometry, int lanes) {
+  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes) {
     const auto [row_axes, length] = geometry.leading_run(0);
     const std::int64_t pack_bytes = lanes * geometry.element_size[0];
     const std::int64_t row_bytes = length * geometry.element_size[0];
     const std::int64_t boundary = row_bytes >= tuning::kLongRowBytes ? kLineBytes : pack_bytes;
-    std::int64_t row_alignment = boundary;
-    for (int a = row_axes; a < geometry.rank; ++a) {
-      row_alignment = alignment_of(geometry.axes[a].stride[0], row_alignment);
-    }
+    const std::int64_t pitch_alignment = geometry.stride_alignment(0, row_axes, boundary);
     const std::int64_t longest_lead =
-        boundary - row_alignment + static_cast<std::int64_t>(geometry.address[0] % row_alignment);
+        boundary - pitch_alignment +
+        static_cast<std::int64_t>(geometry.address[0] % pitch_alignment);
     const std::int64_t per_row = round_up(longest_lead + row_bytes, boundary) / pack_bytes;
+    const std::int64_t ends_alignment = geometry.run_alignment(0, kSectorBytes);
 
+    rows = u32(geometry.count() / length);
     row_length = static_cast<std::int32_t>(length);
-    packs = static_cast<std::uint32_t>(geometry.count() / length * per_row);
-    packs_per_row = FastDivisor(static_cast<std::uint32_t>(per_row));
-    lead_mask = static_cast<std::uint32_t>(boundary - 1);
-    for (std::size_t o = 0; o < N; ++o) {
-      operands[o].assign(geometry, o, o == 0 ? row_axes : 0);
+    packs = u32(rows * per_row);
+    packs_per_row = FastDivisor(u32(per_row));
+    lead_mask = u32(boundary - 1);
+    rows_ahead = u32(ends_alignment < kSectorBytes ? tuning::kPrefetchBytes / row_bytes : 0);
+    operands[0].assign(geometry, 0, row_axes);
+    access[0] = Access::aligned;
+    for (std::size_t o = 1; o < N; ++o) {
+      operands[o].assign(geometry, o);
+      access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
+      reuses_inputs = reuses_inputs && geometry.is_minor(o);
     }
   }
 
-  [[nodiscard]] std::string describe() const {
-    return text("output in runs of ", row_length, describe_inputs(operands));
+  [[nodiscard, gnu::cold]] std::string describe() const {
+    constexpr const char* kNames[] = {"aligned packs", "one value a pack", "two values a pack",
+                                      "misaligned packs", "element by element"};
+    std::string words = text("output in runs of ", row_length);
+    for (std::size_t o = 1; o < N; ++o) {
+      words +=
+          text("; input ", o - 1, " at ", operands[o], ", ", kNames[static_cast<int>(access[o])]);
+    }
+    return words;
+  }
+
+ private:
+  /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
+  CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
+                                           bool packs_in_step) {
+    const std::int64_t run = geometry.leading_run(o).second;
+    const std::int64_t pack_bytes = lanes * geometry.element_size[o];
+    if (run < lanes) {
+      return Access::gather;
+    }
+    if (geometry.axes[0].stride[o] == 0) {
+      return (packs_in_step && run % lanes == 0) || run == geometry.count() ? Access::one_value
+                                                                            : Access::two_values;
+    }
+    if (!geometry.is_dense(o)) {
+      return Access::gather;
+    }
+    if (packs_in_step && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
+      return Access::aligned;
+    }
+    return geometry.element_size[o] < 4 ? Access::windows : Access::gather;
   }
 };
 
@@ -109,15 +150,14 @@ struct ScalarPlan {
   std::uint32_t count;
   MappedOperand operands[N];
 
-  explicit ScalarPlan(const Geometry<N>& geometry)
-      : count(static_cast<std::uint32_t>(geometry.count())) {
+  explicit ScalarPlan(const Geometry<N>& geometry) : count(u32(geometry.count())) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o].assign(geometry, o);
     }
   }
 
-  [[nodiscard]] std::string describe() const {
-    return text("no room for packs in the output, at ", operands[0], describe_inputs(operands));
+  [[nodiscard, gnu::cold]] std::string describe() const {
+    return text("no room for packs in the output, at ", operands[0]);
   }
 };
 

@@ -14,7 +14,7 @@ namespace csl::detail {
 /// Axis numbers, sorted by a key as they are added.
 class AxisOrder {
  public:
-  void add(int axis, std::int64_t key) {
+  CSL_OUTLINED void add(int axis, std::int64_t key) {
     int at = count_++;
     for (; at > 0 && keys_[at - 1] > key; --at) {
       axes_[at] = axes_[at - 1];
@@ -59,7 +59,7 @@ struct Geometry {
   std::array<std::uintptr_t, N> address;
   std::array<std::int64_t, N> element_size;
 
-  explicit Geometry(const std::array<Operand, N>& operands) {
+  CSL_OUTLINED explicit Geometry(const std::array<Operand, N>& operands) {
     for (std::size_t o = 0; o < N; ++o) {
       address[o] = operands[o].address;
       element_size[o] = operands[o].element_size;
@@ -81,6 +81,8 @@ struct Geometry {
     }
   }
 
+  [[nodiscard]] std::int64_t stride(std::size_t o, int axis) const { return axes[axis].stride[o]; }
+
   [[nodiscard]] std::int64_t count() const {
     std::int64_t elements = 1;
     for (int a = 0; a < rank; ++a) {
@@ -89,7 +91,7 @@ struct Geometry {
     return elements;
   }
 
-  [[nodiscard]] ByteRange bytes(std::size_t o) const {
+  [[nodiscard]] CSL_OUTLINED ByteRange bytes(std::size_t o) const {
     ByteRange range{address[o], address[o] + element_size[o]};
     for (int a = 0; a < rank; ++a) {
       const std::int64_t reach = (axes[a].extent - 1) * axes[a].stride[o];
@@ -99,7 +101,7 @@ struct Geometry {
   }
 
   /// How many leading axes an operand crosses at one stride, and the elements in them.
-  [[nodiscard]] std::pair<int, std::int64_t> leading_run(std::size_t o) const {
+  [[nodiscard]] CSL_OUTLINED std::pair<int, std::int64_t> leading_run(std::size_t o) const {
     int a = 1;
     std::int64_t elements = axes[0].extent;
     for (; a < rank && axes[a].stride[o] == elements * axes[0].stride[o]; ++a) {
@@ -110,15 +112,41 @@ struct Geometry {
 
   [[nodiscard]] bool is_dense(std::size_t o) const { return axes[0].stride[o] == element_size[o]; }
 
+  /// The greatest power of two, up to `cap`, that divides an operand's strides from `first_axis`
+  /// on.
+  [[nodiscard]] CSL_OUTLINED std::int64_t stride_alignment(std::size_t o, int first_axis,
+                                                           std::int64_t cap) const {
+    for (int a = first_axis; a < rank; ++a) {
+      cap = alignment_of(axes[a].stride[o], cap);
+    }
+    return cap;
+  }
+
+  /// The same for the addresses at which a dense operand's runs begin and end.
+  [[nodiscard]] std::int64_t run_alignment(std::size_t o, std::int64_t cap) const {
+    const auto [run_axes, elements] = leading_run(o);
+    return stride_alignment(o, run_axes,
+                            alignment_of(address[o] | elements * element_size[o], cap));
+  }
+
+  /// How many times each element of an operand is broadcast.
+  [[nodiscard]] CSL_OUTLINED std::int64_t repeats(std::size_t o) const {
+    std::int64_t times = 1;
+    for (int a = 0; a < rank; ++a) {
+      times *= axes[a].stride[o] == 0 ? axes[a].extent : 1;
+    }
+    return times;
+  }
+
+  /// Whether an operand is broadcast so widely that it is a small part of the traffic.
+  [[nodiscard]] bool is_minor(std::size_t o) const { return repeats(o) >= kSectorBytes; }
+
   /// Joins neighbouring elements into wider ones, up to `widest` bytes, where every operand keeps
   /// them together and aligned. Only for pure data movement.
   void widen(std::int64_t widest) {
     std::int64_t width = alignment_of(axes[0].extent * element_size[0], widest);
     for (std::size_t o = 0; o < N; ++o) {
-      width = is_dense(o) ? alignment_of(address[o], width) : 1;
-      for (int a = 1; a < rank; ++a) {
-        width = alignment_of(axes[a].stride[o], width);
-      }
+      width = is_dense(o) ? stride_alignment(o, 1, alignment_of(address[o], width)) : 1;
     }
     if (width <= element_size[0]) {
       return;
@@ -131,14 +159,15 @@ struct Geometry {
 
   /// Calls `visit` on pieces that are small enough for kernels to count in 32 bits.
   template <class Visit>
-  void for_each_piece(const Visit& visit) const {
+  CSL_OUTLINED void for_each_piece(const Visit& visit) const {
     const int cut = axis_to_cut();
     if (cut < 0) {
       visit(*this);
       return;
     }
     const std::int64_t extent = axes[cut].extent;
-    const std::int64_t half = extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
+    const std::int64_t half =
+        extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
     piece(cut, 0, half).for_each_piece(visit);
     piece(cut, half, extent - half).for_each_piece(visit);
   }
@@ -168,11 +197,13 @@ struct Geometry {
   }
 
   /// The axis that reaches furthest in an operand that is too large, or -1 if none is.
-  [[nodiscard]] int axis_to_cut() const {
+  [[nodiscard]] CSL_OUTLINED int axis_to_cut() const {
     for (std::size_t o = 0; o < N; ++o) {
       const ByteRange range = bytes(o);
       if (range.end - range.begin > kMaxPieceBytes || (o == 0 && count() > kMaxPieceElements)) {
-        const auto reach = [&](int a) { return (axes[a].extent - 1) * std::abs(axes[a].stride[o]); };
+        const auto reach = [&](int a) {
+          return (axes[a].extent - 1) * std::abs(axes[a].stride[o]);
+        };
         int furthest = 0;
         for (int a = 1; a < rank; ++a) {
           furthest = reach(a) > reach(furthest) ? a : furthest;
@@ -183,7 +214,8 @@ struct Geometry {
     return -1;
   }
 
-  [[nodiscard]] Geometry piece(int axis, std::int64_t start, std::int64_t extent) const {
+  [[nodiscard]] CSL_OUTLINED Geometry piece(int axis, std::int64_t start,
+                                            std::int64_t extent) const {
     Geometry part = *this;
     for (std::size_t o = 0; o < N; ++o) {
       part.address[o] += start * axes[axis].stride[o];

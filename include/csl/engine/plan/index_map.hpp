@@ -8,6 +8,25 @@
 
 namespace csl::detail {
 
+/// Several indices or offsets. Working on them together shares the loads of a plan's constants.
+template <int Count>
+struct Indices {
+  std::uint32_t values[Count];
+
+  /// first, first + step and so on.
+  static CSL_INLINE Indices from(std::uint32_t first, std::uint32_t step = 1) {
+    Indices indices;
+    CSL_UNROLL
+    for (int j = 0; j < Count; ++j) {
+      indices[j] = first + j * step;
+    }
+    return indices;
+  }
+
+  CSL_INLINE std::uint32_t& operator[](int j) { return values[j]; }
+  CSL_INLINE std::uint32_t operator[](int j) const { return values[j]; }
+};
+
 /// Takes an element's place in the order of iteration to its byte offset:
 ///
 ///     offset(i) = origin + i * stride + sum over levels of (i / period) * jump
@@ -26,28 +45,25 @@ struct IndexMap {
   int levels;
   Level level[MaxLevels];
 
-  CSL_INLINE std::uint32_t operator()(std::uint32_t i) const {
-    std::uint32_t offset[1];
-    offsets(i, 0, offset);
-    return offset[0];
-  }
-
-  /// The offsets of elements first, first + step and so on.
   template <int Count>
-  CSL_INLINE void offsets(std::uint32_t first, std::uint32_t step,
-                          std::uint32_t (&result)[Count]) const {
+  CSL_INLINE Indices<Count> operator()(const Indices<Count>& indices) const {
+    Indices<Count> offsets;
     CSL_UNROLL
     for (int j = 0; j < Count; ++j) {
-      const std::uint32_t i = first + j * step;
-      result[j] = origin + i * stride + i / level[0].period * level[0].jump;
+      offsets[j] = origin + indices[j] * stride + indices[j] / level[0].period * level[0].jump;
     }
     CSL_NO_UNROLL
     for (int k = 1; k < levels; ++k) {
       CSL_UNROLL
       for (int j = 0; j < Count; ++j) {
-        result[j] += (first + j * step) / level[k].period * level[k].jump;
+        offsets[j] += indices[j] / level[k].period * level[k].jump;
       }
     }
+    return offsets;
+  }
+
+  CSL_INLINE std::uint32_t operator()(std::uint32_t index) const {
+    return (*this)(Indices<1>{{index}})[0];
   }
 
   /// The length of the runs in which elements lie one stride apart.
@@ -73,7 +89,7 @@ class MapBuilder {
     map.level[0] = {Divisor(1U << 31), 0};
   }
 
-  void add_axis(std::int64_t extent, std::int64_t stride) {
+  CSL_OUTLINED void add_axis(std::int64_t extent, std::int64_t stride) {
     if (extent == 1) {
       return;
     }
@@ -95,6 +111,12 @@ class MapBuilder {
   std::int64_t next_stride_ = 0;
 };
 
+/// Where an offset of an image lies in shared memory. The chunks of each line are shuffled by the
+/// offset's bits from 4 + shift up, so that threads a power of two apart use different banks.
+CSL_INLINE std::uint32_t swizzle(std::uint32_t offset, std::uint32_t shift) {
+  return offset ^ (offset >> shift & (kLineBytes - kChunkBytes));
+}
+
 /// An operand's memory as kernels see it: 32-bit offsets from an aligned base, so that an offset
 /// is aligned just as its address is. Only bytes from `begin` to `end` may be touched.
 struct Region {
@@ -104,7 +126,8 @@ struct Region {
 
   /// Whether `size` bytes at `offset`, which may have wrapped below 0, lie inside.
   [[nodiscard]] CSL_INLINE bool holds(std::uint32_t offset, int size) const {
-    return offset >= begin && offset < end && offset + size <= end;
+    const auto first = static_cast<int>(offset);
+    return first >= static_cast<int>(begin) && first <= static_cast<int>(end) - size;
   }
 
   [[nodiscard]] std::int64_t offset_of(std::uintptr_t address) const {

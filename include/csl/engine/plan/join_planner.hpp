@@ -6,13 +6,14 @@
 
 #include "csl/engine/plan/geometry.hpp"
 #include "csl/engine/plan/join_plan.hpp"
+#include "csl/engine/plan/slab_plan.hpp"
 #include "csl/values/view_list.hpp"
 
 namespace csl::detail {
 
 /// Whether a part is better copied by itself, through the elementwise engine: when it is transposed
 /// against the whole and wide enough for tiles, or when a walk's 32 bits cannot describe the two.
-inline bool stands_alone(const AnyView& whole, const AnyView& part) {
+inline bool stands_alone(const AnyView& whole, const AnyView& window, const AnyView& part) {
   const std::int64_t stride_limit = (std::int64_t{1} << 31) / whole.element_size();
   if (whole.size() > kMaxWalkElements) {
     return true;
@@ -32,8 +33,17 @@ inline bool stands_alone(const AnyView& whole, const AnyView& part) {
       transposed = transposed || (stride != 0 && stride < plane_stride);
     }
   }
-  return transposed && planes * part.element_size() >= kSectorBytes &&
-         part.size() * part.element_size() >= tuning::kLonePartBytes;
+  const std::int64_t bytes = part.size() * part.element_size();
+  if (transposed) {
+    return planes * part.element_size() >= kSectorBytes && bytes >= tuning::kLoneTransposedBytes;
+  }
+  if (bytes < tuning::kLoneMisalignedBytes || part.element_size() >= 4) {
+    return false;
+  }
+  const Geometry<2> copy({operand_of(window), operand_of(part)});
+  return copy.is_dense(0) && copy.is_dense(1) &&
+         copy.axes[0].extent * part.element_size() >= tuning::kLongRowBytes &&
+         lesser(copy.run_alignment(0, 4), copy.run_alignment(1, 4)) < 4;
 }
 
 /// Plans consecutive parts, not all empty, which together are `whole`.
@@ -71,7 +81,8 @@ class JoinPlanner {
       widest_stride = greater(widest_stride, std::abs(stride(whole_, a)));
     }
     plan.whole = operand_of(whole_).address;
-    plan.walk = chooser.walk(Direction == Kernel::concat ? plan.whole : 0, widest_stride);
+    plan.walk = chooser.walk(Direction == Kernel::concat ? plan.whole : 0, widest_stride,
+                             plan.table.parts > kFewParts ? 2 : 1);
     plan.rank = rank_;
     plan.joined_axis = joined_;
     plan.inner = divisor(inner);
@@ -81,10 +92,57 @@ class JoinPlanner {
         plan.walk.axis > joined_ ? period / (inner * axes_[joined_].extent) : 1;
     plan.period = divisor(period);
     plan.period_per_position = divisor(rows_per_period * inner);
-    plan.rows_per_period = static_cast<std::uint32_t>(rows_per_period);
+    plan.rows_per_period = u32(rows_per_period);
+  }
+
+  /// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
+  [[nodiscard]] std::int64_t slab_rows() const {
+    constexpr std::int64_t kMostBytes = std::int64_t{tuning::kMaxBlockThreads} * kChunkBytes;
+    const std::int64_t row_bytes = axes_[0].extent * element_size_;
+    const auto parts = static_cast<std::int64_t>(end_ - first_);
+    const bool walks_well =
+        element_size_ >= 4 && (parts <= kFewParts || row_bytes / parts >= kSectorBytes);
+    if (rank_ != 2 || joined_ != 0 || walks_well || element_size_ == kChunkBytes) {
+      return 0;
+    }
+    bool contiguous = true;
+    std::int64_t alignment = kSectorBytes;
+    const auto examine = [&](const AnyView& view) {
+      const std::int64_t width_bytes = view.size() / axes_[1].extent * view.element_size();
+      contiguous = contiguous && operand_of(view).address % kChunkBytes == 0 &&
+                   (width_bytes == element_size_ || stride(view, 0) == element_size_) &&
+                   stride(view, 1) == width_bytes;
+      alignment = alignment_of(width_bytes, alignment);
+    };
+    examine(whole_);
+    for_each_part(examine);
+    const std::int64_t least = kSectorBytes / alignment;
+    const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
+    return contiguous && rows * row_bytes <= kMostBytes ? rows : 0;
+  }
+
+  template <bool Splits, class Table>
+  void build(SlabPlan<Splits, Table>& plan, std::int64_t slab_rows) const {
+    constexpr int kSwizzlePeriod = 8 * kLineBytes;
+    fill_table(plan.table);
+    const std::int64_t slab_bytes = slab_rows * axes_[0].extent * element_size_;
+    const std::int64_t most =
+        lesser<std::int64_t>(tuning::kSlabsPerBlock + (element_size_ == 1 ? 1 : 0),
+                             kMaxSharedBytes / round_up(slab_bytes, kSwizzlePeriod));
+    plan.whole = operand_of(whole_).address;
+    plan.rows = u32(axes_[1].extent);
+    plan.row_length = SmallDivisor(u32(axes_[0].extent));
+    plan.slab_rows = SmallDivisor(u32(slab_rows));
+    plan.slab_chunks = u32(slab_bytes / kChunkBytes);
+    plan.slab_pitch = u32(round_up(slab_bytes, kSwizzlePeriod));
+    plan.slabs_per_block =
+        u32(clamped<std::int64_t>(axes_[1].extent / slab_rows / tuning::kWantedBlocks, 1, most));
   }
 
  private:
+  /// The threads of a warp search a longer table in too many places at once.
+  static constexpr int kFewParts = 16;
+
   struct Axis {
     int source;  ///< The fastest of the tensors' axes that were merged into this one.
     std::int64_t extent;
@@ -95,9 +153,7 @@ class JoinPlanner {
     std::int64_t width_alignment = kLineBytes;
   };
 
-  static FastDivisor divisor(std::int64_t value) {
-    return FastDivisor(static_cast<std::uint32_t>(value));
-  }
+  static FastDivisor divisor(std::int64_t value) { return FastDivisor(u32(value)); }
 
   template <class Visit>
   void for_each_part(const Visit& visit) const {
@@ -110,8 +166,9 @@ class JoinPlanner {
 
   /// In bytes.
   [[nodiscard]] std::int64_t stride(const AnyView& view, int a) const {
-    const bool widened = a == 0 && element_size_ != view.element_size();
-    return widened ? element_size_ : operand_of(view).stride(axes_[a].source, view.rank());
+    // Any stride serves for an extent of 1; this one lets the kernel take that part as dense.
+    const bool dense = a == 0 && (element_size_ != view.element_size() || extent(view, 0) == 1);
+    return dense ? element_size_ : operand_of(view).stride(axes_[a].source, view.rank());
   }
 
   /// A view's extent along a merged axis, before widening.
@@ -173,25 +230,24 @@ class JoinPlanner {
   Summary fill_table(Table& table) const {
     Summary summary;
     table.parts = 0;
-    table.record_words = Table::kStrides + rank_;
+    table.record_size = PartRecord::kStrides + rank_;
     std::uint32_t* record = table.words;
     std::int64_t start = 0;
     for_each_part([&](const AnyView& part) {
-      // The address is that of position 0, so the kernel need not subtract the start.
       const std::uint64_t address = operand_of(part).address - start * stride(part, joined_);
-      record[Table::kStart] = static_cast<std::uint32_t>(start);
-      record[Table::kAddressLow] = static_cast<std::uint32_t>(address);
-      record[Table::kAddressHigh] = static_cast<std::uint32_t>(address >> 32);
+      record[PartRecord::kStart] = u32(start);
+      record[PartRecord::kAddressLow] = u32(address);
+      record[PartRecord::kAddressHigh] = u32(address >> 32);
       for (int a = 0; a < rank_; ++a) {
-        record[Table::kStrides + a] = static_cast<std::uint32_t>(stride(part, a));
+        record[PartRecord::kStrides + a] = u32(stride(part, a));
         summary.widest_stride = greater(summary.widest_stride, std::abs(stride(part, a)));
       }
       start += extent(part, joined_) / (joined_ == 0 ? element_size_ / part.element_size() : 1);
       summary.width_alignment = alignment_of(start, summary.width_alignment);
-      record += table.record_words;
+      record += table.record_size;
       ++table.parts;
     });
-    record[Table::kStart] = static_cast<std::uint32_t>(start);
+    record[PartRecord::kStart] = u32(start);
     return summary;
   }
 

@@ -30,7 +30,7 @@ struct Operand {
   }
 
   /// For a view that is not empty.
-  [[nodiscard]] ByteRange bytes() const {
+  [[nodiscard]] CSL_OUTLINED ByteRange bytes() const {
     ByteRange range{address, address + element_size};
     for (int axis = 0; axis < layout->rank(); ++axis) {
       const std::int64_t reach = (shape()[axis] - 1) * stride(axis, layout->rank());
@@ -39,7 +39,7 @@ struct Operand {
     return range;
   }
 
-  friend std::string to_string(const Operand& operand) {
+  [[gnu::cold]] friend std::string to_string(const Operand& operand) {
     return text("shape ", operand.shape(), ", strides ", operand.layout->strides());
   }
 };
@@ -59,7 +59,7 @@ struct Argument {
   const char* role;
   std::int64_t index = -1;
 
-  friend std::string to_string(const Argument& argument) {
+  [[gnu::cold]] friend std::string to_string(const Argument& argument) {
     return argument.index < 0 ? text("the ", argument.role)
                               : text(argument.role, " ", argument.index);
   }

@@ -16,7 +16,7 @@ enum class Overlap : std::uint8_t { no, yes, undecided };
 /// The sums of stride * index over some axes, each index running from 0 to its axis's `last`.
 class StrideSums {
  public:
-  void add_axis(std::int64_t stride, std::int64_t last) {
+  CSL_OUTLINED void add_axis(std::int64_t stride, std::int64_t last) {
     if (stride == 0 || last == 0) {
       return;
     }
@@ -46,7 +46,7 @@ class StrideSums {
   }
 
   /// Whether some sum lies in [lo, hi].
-  Overlap reach(std::int64_t lo, std::int64_t hi) {
+  CSL_OUTLINED Overlap reach(std::int64_t lo, std::int64_t hi) {
     simplify();
     const bool found = search(count_ - 1, lo, hi);
     if (steps_left_ <= 0) {
@@ -85,7 +85,7 @@ class StrideSums {
     count_ = kept;
   }
 
-  bool search(int top, std::int64_t lo, std::int64_t hi) {
+  CSL_OUTLINED bool search(int top, std::int64_t lo, std::int64_t hi) {
     if (top < 0 || hi < 0) {
       return lo <= 0 && hi >= 0;
     }
@@ -94,9 +94,11 @@ class StrideSums {
       return false;
     }
     const std::int64_t last = lesser(axis.last, hi / axis.stride);
-    for (std::int64_t index = ceil_div(greater<std::int64_t>(lo - axis.reach_below, 0), axis.stride);
+    for (std::int64_t index =
+             ceil_div(greater<std::int64_t>(lo - axis.reach_below, 0), axis.stride);
          index <= last; ++index) {
-      if (--steps_left_ <= 0 || search(top - 1, lo - index * axis.stride, hi - index * axis.stride)) {
+      if (--steps_left_ <= 0 ||
+          search(top - 1, lo - index * axis.stride, hi - index * axis.stride)) {
         return true;
       }
     }

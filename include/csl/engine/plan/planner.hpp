@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "csl/engine/plan/direct_plans.hpp"
-#include "csl/engine/plan/tiled_plan.hpp"
+#include "csl/engine/plan/tile_planner.hpp"
 
 namespace csl::detail {
 
@@ -40,25 +40,6 @@ bool wants_tiles(const Geometry<N>& geometry, int lanes) {
     scattered = scattered || is_scattered(geometry, o, lanes);
   }
   return scattered;
-}
-
-/// Returns false if no tile serves.
-template <std::size_t N>
-bool plan_tiles(const Geometry<N>& geometry, int lanes, TiledPlan<N>& plan) {
-  std::int64_t input_bytes = 0;
-  for (std::size_t o = 1; o < N; ++o) {
-    input_bytes += geometry.element_size[o];
-  }
-  const std::int64_t least = greater<std::int64_t>(tuning::kMinTileBytes / input_bytes, 1);
-  const std::int64_t most = greater(tuning::kMaxTileBytes / input_bytes, least);
-  // An image can outgrow its elements, through gaps and padding.
-  for (std::int64_t elements = clamped(geometry.count() / tuning::kWantedTiles, least, most);
-       elements >= least; elements /= 2) {
-    if (TilePlanner<N>(geometry, lanes, elements, plan).build()) {
-      return true;
-    }
-  }
-  return false;
 }
 
 /// Calls `run(plan)` for each launch that the call needs, given packs of `lanes` elements.

@@ -14,7 +14,7 @@ inline constexpr int kMaxTileAxes = 7;
 
 /// The stretch of an operand's memory that a tile covers without a break.
 struct TileRun {
-  std::int64_t bytes;
+  std::int64_t bytes = 0;
   unsigned axes = 0;   ///< A bit for each axis that it spans.
   int open_axis = -1;  ///< The axis along which a larger tile would lengthen it, if any.
 
@@ -24,122 +24,173 @@ struct TileRun {
 template <std::size_t N>
 class TileShape {
  public:
-  /// A tile of at most `max_elements`, grown by doubling whichever operand's run is shortest.
-  TileShape(const Geometry<N>& geometry, std::int64_t max_elements) : geometry_(geometry) {
+  /// A tile of about `max_elements`.
+  CSL_OUTLINED TileShape(const Geometry<N>& geometry, std::int64_t max_elements)
+      : geometry_(geometry), max_elements_(max_elements) {
     for (int a = 0; a < geometry.rank; ++a) {
       extents_[a] = 1;
       for (std::size_t o = 0; o < N; ++o) {
-        if (geometry.axes[a].stride[o] != 0) {
-          orders_[o].add(a, std::abs(geometry.axes[a].stride[o]));
+        if (geometry.stride(o, a) != 0) {
+          orders_[o].add(a, std::abs(geometry.stride(o, a)));
         }
       }
     }
-    std::int64_t elements = 1;
-    int used_axes = 0;
-    unsigned closed = 0;
-    for (int a = neediest_axis(closed); a >= 0; a = neediest_axis(closed)) {
-      const std::int64_t others = elements / extents_[a];
-      const std::int64_t grown = lesser(geometry.axes[a].extent, 2 * extents_[a]);
-      const int new_axes = extents_[a] == 1 ? 1 : 0;
-      if (others * grown > max_elements || used_axes + new_axes > kMaxTileAxes) {
-        closed |= 1U << a;
-      } else {
-        used_axes += new_axes;
-        extents_[a] = grown;
-        elements = others * grown;
+    find_runs();
+    take_misaligned_rows_whole();
+    grow();
+    for (int a = 0; a < geometry.rank; ++a) {
+      if (extents_[a] > 1 && cuts(a)) {
+        resize(a, best_fit(a));
       }
     }
-    even_out(max_elements);
   }
 
   std::int64_t operator[](int axis) const { return extents_[axis]; }
 
   [[nodiscard]] bool cuts(int axis) const { return extents_[axis] < geometry_.axes[axis].extent; }
 
-  /// An output's run is exactly contiguous. An input's takes in gaps that share its sectors anyway.
-  [[nodiscard]] TileRun run(std::size_t o) const {
-    TileRun run{geometry_.element_size[o]};
-    const std::int64_t widest_gap = o == 0 ? 0 : kSectorBytes - 1;
-    for (const int a : orders_[o]) {
-      const std::int64_t stride = std::abs(geometry_.axes[a].stride[o]);
-      const bool follows_cut = run.open_axis >= 0;
-      if (o == 0 ? stride != run.bytes || follows_cut
-                 : stride > run.bytes + (follows_cut ? 0 : widest_gap)) {
-        break;
-      }
-      run.bytes += (extents_[a] - 1) * stride;
-      run.axes |= 1U << a;
-      run.open_axis = !follows_cut && cuts(a) ? a : run.open_axis;
-    }
-    return run;
-  }
+  [[nodiscard]] const TileRun& run(std::size_t o) const { return runs_[o]; }
 
-  /// An operand's axes of non-zero stride, fastest first.
-  [[nodiscard]] const AxisOrder& order(std::size_t o) const { return orders_[o]; }
+  /// Whether a larger tile would lengthen a run that is shorter than `bytes`.
+  [[nodiscard]] bool has_run_below(std::int64_t bytes) const {
+    const std::size_t o = neediest_operand(0);
+    return o < N && runs_[o].bytes < bytes;
+  }
 
  private:
-  /// The axis to grow next, or -1: that of the shortest run that can grow, else the output's next.
-  [[nodiscard]] int neediest_axis(unsigned closed) const {
-    const auto can_grow = [&](int a) { return a >= 0 && cuts(a) && (closed >> a & 1U) == 0; };
-    int axis = -1;
-    std::int64_t shortest = 0;
+  CSL_OUTLINED void find_runs() {
     for (std::size_t o = 0; o < N; ++o) {
-      const TileRun candidate = run(o);
-      const std::int64_t length = candidate.bytes * (o == 0 ? 100 : tuning::kOutputRunPercent);
-      if (can_grow(candidate.open_axis) && (axis < 0 || length < shortest) && !is_minor(o)) {
-        axis = candidate.open_axis;
-        shortest = length;
+      TileRun& run = runs_[o] = {geometry_.element_size[o]};
+      for (const int a : orders_[o]) {
+        const std::int64_t stride = std::abs(geometry_.stride(o, a));
+        if (!(o == 0 ? continues_output(run, stride) : continues_input(run, stride))) {
+          break;
+        }
+        run.bytes += (extents_[a] - 1) * stride;
+        run.axes |= 1U << a;
+        run.open_axis = run.open_axis < 0 && cuts(a) ? a : run.open_axis;
       }
     }
-    for (int a = 0; axis < 0 && closed == 0 && a < geometry_.rank; ++a) {
-      axis = can_grow(a) ? a : -1;
-    }
-    return axis;
   }
 
-  /// Whether an operand is broadcast so widely that the length of its runs does not matter.
-  [[nodiscard]] bool is_minor(std::size_t o) const {
-    std::int64_t repeats = 1;
-    for (int a = 0; a < geometry_.rank; ++a) {
-      repeats *= geometry_.axes[a].stride[o] == 0 ? geometry_.axes[a].extent : 1;
-    }
-    return repeats >= kSectorBytes;
+  /// An output's run is exactly contiguous. It stops where it is long and ends on a sector, since
+  /// several rows give threads more axes to walk along.
+  [[nodiscard]] bool continues_output(const TileRun& run, std::int64_t stride) const {
+    const bool ends_well = run.bytes >= tuning::kLongRowBytes &&
+                           (geometry_.address[0] | run.bytes) % kSectorBytes == 0;
+    return run.open_axis < 0 && stride == run.bytes && !ends_well;
   }
 
-  /// The last tile along an axis is moved back to fit, and repeats work. This picks, near each cut
-  /// extent, the one that repeats least while tiles still start on sectors.
-  void even_out(std::int64_t max_elements) {
-    for (int a = 0; a < geometry_.rank; ++a) {
-      if (extents_[a] == 1 || !cuts(a)) {
-        continue;
-      }
-      std::int64_t others = 1;
-      for (int b = 0; b < geometry_.rank; ++b) {
-        others *= b == a ? 1 : extents_[b];
-      }
-      std::int64_t granule = 1;
-      for (const std::int64_t stride : geometry_.axes[a].stride) {
-        const bool in_run = std::abs(stride) * extents_[a] <= max_elements * kChunkBytes;
-        granule = greater(granule, in_run ? kSectorBytes / alignment_of(stride, kSectorBytes) : 1);
-      }
-      granule = lesser(granule, extents_[a]);
-      const std::int64_t extent = geometry_.axes[a].extent;
-      const std::int64_t tiles = ceil_div(extent, extents_[a]);
-      const auto even = [&](std::int64_t count) {
-        return lesser(extent, round_up(ceil_div(extent, count), granule));
-      };
-      const std::int64_t smaller = even(tiles);
-      const std::int64_t larger = even(tiles - 1);
-      const bool larger_wins = others * larger <= max_elements + max_elements / 4 &&
-                               round_up(extent, larger) <= round_up(extent, smaller) &&
-                               extent % extents_[a] != 0;
-      extents_[a] = larger_wins ? larger : smaller;
+  /// An input's run takes in gaps that share its sectors anyway.
+  static bool continues_input(const TileRun& run, std::int64_t stride) {
+    return stride < run.bytes + (run.open_axis < 0 ? kSectorBytes : 1);
+  }
+
+  CSL_OUTLINED void resize(int axis, std::int64_t extent) {
+    used_axes_ += extents_[axis] == 1 ? 1 : 0;
+    elements_ = elements_ / extents_[axis] * extent;
+    extents_[axis] = extent;
+    find_runs();
+  }
+
+  /// Cutting rows that start anywhere makes partial sectors. Short ones are better taken whole, if
+  /// that leaves the inputs two sectors a run.
+  void take_misaligned_rows_whole() {
+    const std::int64_t extent = geometry_.axes[0].extent;
+    const std::int64_t size = geometry_.element_size[0];
+    const bool misaligned = geometry_.stride_alignment(0, 1, kSectorBytes) < kSectorBytes ||
+                            geometry_.address[0] % kSectorBytes != 0;
+    if (misaligned && extent * (2L * kSectorBytes / size) <= max_elements_ + max_elements_ / 4) {
+      resize(0, extent);
     }
+  }
+
+  [[nodiscard]] bool can_grow(int axis, unsigned closed_axes) const {
+    return axis >= 0 && cuts(axis) && (closed_axes >> axis & 1U) == 0;
+  }
+
+  /// The operand with the shortest run that can grow, or N. Inputs win ties.
+  [[nodiscard]] CSL_OUTLINED std::size_t neediest_operand(unsigned closed_axes) const {
+    std::size_t neediest = N;
+    for (std::size_t o = 0; o < N; ++o) {
+      if (can_grow(runs_[o].open_axis, closed_axes) && !geometry_.is_minor(o) &&
+          (neediest == N || runs_[o].bytes <= runs_[neediest].bytes)) {
+        neediest = o;
+      }
+    }
+    return neediest;
+  }
+
+  /// Doubles the shortest run until the tile is full. With no run to lengthen, it adds rows.
+  void grow() {
+    for (unsigned closed_axes = 0;;) {
+      const std::size_t o = neediest_operand(closed_axes);
+      int axis = o < N ? runs_[o].open_axis : -1;
+      for (int a = 0; axis < 0 && closed_axes == 0 && a < geometry_.rank; ++a) {
+        axis = cuts(a) ? a : -1;
+      }
+      if (axis < 0) {
+        return;
+      }
+      const std::int64_t grown = lesser(geometry_.axes[axis].extent, 2 * extents_[axis]);
+      if (elements_ * grown > max_elements_ * extents_[axis] ||
+          (extents_[axis] == 1 && used_axes_ == kMaxTileAxes)) {
+        closed_axes |= 1U << axis;
+      } else {
+        resize(axis, grown);
+      }
+    }
+  }
+
+  /// The extent near the present one that wastes least. The last tile is moved back and repeats
+  /// work, short runs and small tiles have overheads, and runs should end on cache lines.
+  [[nodiscard]] CSL_OUTLINED std::int64_t best_fit(int axis) const {
+    std::int64_t granule = 1;
+    std::int64_t run_stride = kMaxSharedBytes;
+    for (std::size_t o = 0; o < N; ++o) {
+      if (runs_[o].open_axis == axis) {
+        const std::int64_t stride = std::abs(geometry_.stride(o, axis));
+        granule = greater(granule, kLineBytes / alignment_of(stride, kLineBytes));
+        run_stride = lesser(run_stride, stride);
+      }
+    }
+    while (granule > extents_[axis]) {
+      granule /= 2;
+    }
+    const std::int64_t extent = geometry_.axes[axis].extent;
+    const std::int64_t others = elements_ / extents_[axis];
+    const auto ratio = [](std::int64_t a, std::int64_t b) {
+      return static_cast<float>(a) / static_cast<float>(b);
+    };
+    const auto cost = [&](std::int64_t length) {
+      return ratio(round_up(extent, length), extent) *
+             (1 + ratio(kSectorBytes, length * run_stride) +
+              ratio(std::abs(max_elements_ - length * others), 16 * length * others));
+    };
+
+    const std::int64_t longest = (max_elements_ + max_elements_ / 4) / others;
+    const std::int64_t fewest = ceil_div(extent, longest);
+    std::int64_t best = extents_[axis];
+    float best_cost = cost(best);
+    for (std::int64_t tiles = fewest; tiles <= greater(2 * fewest, fewest + 4);
+         tiles += ceil_div(fewest, 4)) {
+      const std::int64_t length = lesser(extent, round_up(ceil_div(extent, tiles), granule));
+      if (length <= longest && cost(length) < best_cost) {
+        best = length;
+        best_cost = cost(length);
+      }
+    }
+    return best;
   }
 
   const Geometry<N>& geometry_;
-  std::array<AxisOrder, N> orders_;
+  std::int64_t max_elements_;
+  std::array<AxisOrder, N> orders_;  ///< Each operand's axes of non-zero stride, fastest first.
+
   std::int64_t extents_[kMaxRank];
+  std::int64_t elements_ = 1;
+  int used_axes_ = 0;
+  std::array<TileRun, N> runs_;
 };
 
 }  // namespace csl::detail

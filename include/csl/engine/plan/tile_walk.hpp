@@ -47,11 +47,16 @@ class TileWalkChooser {
  public:
   /// Groups hold `group_packs` where that leaves few threads idle, and otherwise all of a row.
   TileWalkChooser(std::int64_t rows, std::int64_t row_packs, std::int64_t pack_bytes,
-                  std::int64_t group_packs)
-      : rows_(rows), row_packs_(row_packs), pack_bytes_(pack_bytes), group_packs_(group_packs) {}
+                  std::int64_t group_packs, std::int64_t threads)
+      : threads_(threads),
+        rows_(rows),
+        row_packs_(row_packs),
+        pack_bytes_(pack_bytes),
+        group_packs_(group_packs) {}
 
   /// An axis that counts rows. Offer them fastest first. Steps will be multiples of `alignment`.
-  void offer_across(int axis, std::int64_t extent, std::int64_t stride, std::int64_t alignment) {
+  CSL_OUTLINED void offer_across(int axis, std::int64_t extent, std::int64_t stride,
+                                 std::int64_t alignment) {
     const std::int64_t padded = round_up(row_packs_, group_packs_);
     const std::int64_t packs = 8 * padded <= 9 * row_packs_ ? padded : row_packs_;
     const std::int64_t other_rows = rows_ / extent;
@@ -67,11 +72,11 @@ class TileWalkChooser {
   }
 
   /// The slowest axis within a row.
-  void offer_along(int axis, std::int64_t stride) {
+  CSL_OUTLINED void offer_along(int axis, std::int64_t stride) {
     const std::int64_t whole_row = ceil_div(row_packs_ * pack_bytes_, stride);
     const std::int64_t least = kSectorBytes / alignment_of(stride, kSectorBytes);
     const std::int64_t wanted = greater<std::int64_t>(
-        tuning::kTileThreads / rows_ / group_packs_ * group_packs_ * pack_bytes_, kLineBytes);
+        threads_ / rows_ / group_packs_ * group_packs_ * pack_bytes_, kLineBytes);
     const std::int64_t step = lesser(whole_row, greater(least, wanted / stride / least * least));
     const std::int64_t packs = lesser(row_packs_, step * stride / pack_bytes_);
     if (take(axis, step, ceil_div(row_packs_, packs), stride, packs, rows_)) {
@@ -91,18 +96,16 @@ class TileWalkChooser {
   /// Placing a pack costs about as much as this many steps.
   static constexpr std::int64_t kStartCost = 3;
 
-  static std::uint32_t u32(std::int64_t value) { return static_cast<std::uint32_t>(value); }
-
   /// The longest aligned step whose starts fit in a block.
-  static std::int64_t fill_block(std::int64_t starts_per_index, std::int64_t stride,
-                                 std::int64_t alignment) {
+  [[nodiscard]] std::int64_t fill_block(std::int64_t starts_per_index, std::int64_t stride,
+                                        std::int64_t alignment) const {
     const std::int64_t least = alignment / alignment_of(stride, alignment);
-    return greater(least, tuning::kTileThreads / starts_per_index / least * least);
+    return greater(least, threads_ / starts_per_index / least * least);
   }
 
-  bool take(int axis, std::int64_t step, std::int64_t steps, std::int64_t stride,
-            std::int64_t packs, std::int64_t rows) {
-    const std::int64_t cost = ceil_div(packs * rows, tuning::kTileThreads) * (kStartCost + steps);
+  CSL_OUTLINED bool take(int axis, std::int64_t step, std::int64_t steps, std::int64_t stride,
+                         std::int64_t packs, std::int64_t rows) {
+    const std::int64_t cost = ceil_div(packs * rows, threads_) * (kStartCost + steps);
     if (cost_ != 0 && cost >= cost_) {
       return false;
     }
@@ -118,6 +121,7 @@ class TileWalkChooser {
     return true;
   }
 
+  std::int64_t threads_;
   std::int64_t rows_;
   std::int64_t row_packs_;
   std::int64_t pack_bytes_;

@@ -15,41 +15,50 @@ inline constexpr int kMaxSharedBytes = 48 * 1024;  ///< What a block gets withou
 namespace tuning {
 
 inline constexpr int kBlockThreads = 256;
+inline constexpr int kMaxBlockThreads = 512;
 
-/// A grid up to this size releases the next kernel at once. In a larger one, the next kernel's
-/// waiting blocks would take the place of working ones.
-inline constexpr std::int64_t kEarlyReleaseBlocks = 528;
+/// The last blocks of a grid, about a GPU full, let the next kernel start to set up.
+inline constexpr std::int64_t kReleasingBlocks = 2112;
 
-/// Output rows from this length start their packs on a cache line, at the cost of idle threads.
+/// From this length, what happens at the ends of a row costs little.
 inline constexpr std::int64_t kLongRowBytes = 2048;
+/// How far ahead of its writes the strided kernel prefetches partial sectors.
+inline constexpr std::int64_t kPrefetchBytes = 4 << 20;
 
 /// An input whose runs are shorter than this is read through tiles...
 inline constexpr std::int64_t kShortRunBytes = 128;
 /// ...unless it is small enough to stay in L1.
 inline constexpr std::int64_t kCachedInputBytes = 4096;
 
-#ifndef CSL_TILE_THREADS
-#define CSL_TILE_THREADS 128
-#endif
-inline constexpr int kTileThreads = CSL_TILE_THREADS;
-/// Input bytes in a tile: the most, and the least that a small tensor is cut down to.
-inline constexpr std::int64_t kMaxTileBytes = 20480;
+/// Tiles and slabs shrink, to a point, until there are this many blocks.
+inline constexpr std::int64_t kWantedBlocks = 260;
 inline constexpr std::int64_t kMinTileBytes = 2048;
-/// Tiles shrink until there are this many.
-inline constexpr std::int64_t kWantedTiles = 1024;
-/// How much longer output runs are made than input runs, in percent.
-inline constexpr std::int64_t kOutputRunPercent = 100;
-inline constexpr std::int64_t kHalo = 1;
-inline constexpr std::int64_t kGridOrder = 0;
-inline constexpr std::int64_t kGroupBytes = 128;
+/// A tensor below kLargeTensorBytes takes small tiles, or all its blocks would load at one time and
+/// then all store.
+inline constexpr std::int64_t kSmallTileBytes = 10240;
+inline constexpr std::int64_t kLargeTensorBytes = 32 << 20;
+/// A larger one takes kTileBytes, or kLargeTileBytes if that leaves a run below kGoodRunBytes.
+inline constexpr std::int64_t kTileBytes = 20480;
+inline constexpr std::int64_t kLargeTileBytes = 32768;
+inline constexpr std::int64_t kGoodRunBytes = 512;
+/// Packs a thread takes in a tile. It doubles where gathering them dominates.
+inline constexpr std::int64_t kTileSteps = 4;
+/// Tiles that lie this close in the output, or else in an input, run together.
+inline constexpr std::int64_t kNearWriteBytes = 4096;
+inline constexpr std::int64_t kNearReadBytes = 2800;
 
-/// Bytes that one thread of a walk moves, when the tensor is large enough to fill the GPU anyway.
-inline constexpr std::int64_t kWalkBytes = 64;
-inline constexpr std::int64_t kWantedWalkThreads = 262144;
-inline constexpr std::int64_t kMinWalkSteps = 4;
+inline constexpr std::int64_t kSlabBytes = 4096;
+inline constexpr std::int64_t kSlabsPerBlock = 3;
 
-/// From this size, a transposed part of a concat or split is worth a tiled launch of its own.
-inline constexpr std::int64_t kLonePartBytes = 256 * 1024;
+/// Bytes that a thread of concat, split or pad moves, for elements of 4 bytes or more...
+inline constexpr std::int64_t kWalkBytes = 32;
+/// ...if that leaves this many threads.
+inline constexpr std::int64_t kWantedWalkThreads = 24576;
+
+/// From these sizes, a part of a concat or split that is transposed, or whose long runs start
+/// inside words, is worth a launch of its own.
+inline constexpr std::int64_t kLoneTransposedBytes = 256 << 10;
+inline constexpr std::int64_t kLoneMisalignedBytes = 4 << 20;
 
 }  // namespace tuning
 }  // namespace csl::detail

@@ -1,9 +1,9 @@
 #pragma once
 
 // The scheme behind concat, split and pad, where finding an element's source takes a search or a
-// case analysis. A thread finds one word of the output, then walks along an axis by constant steps,
-// so the finding is paid once for many words. Words are small, which keeps a warp's accesses to
-// narrow parts close together.
+// case analysis. A thread finds one word of the output, then *walks* along an axis by constant
+// steps, so the finding is paid once for many words. Words are small, which keeps a warp's accesses
+// to narrow parts close together.
 
 #include <cstdint>
 #include <string>
@@ -24,8 +24,8 @@ inline constexpr std::int64_t kMaxWalkElements = std::int64_t{1} << 29;
 
 /// One element's way from source to target, and how that changes along the walk's axis.
 struct Cursor {
-  const char* source;  ///< Null for the plan's constant.
-  char* target;
+  std::uint64_t source;  ///< An address, or 0 for the plan's constant.
+  std::uint64_t target;
   std::int32_t source_step;
   std::int32_t target_step;
   std::uint32_t run;  ///< The steps hold for this many more indices of the axis.
@@ -41,7 +41,7 @@ struct Walk {
   FastDivisor words_per_step;
 
   friend std::string to_string(const Walk& walk) {
-    return text("a thread takes ", walk.steps, " steps of ", walk.words_per_step.value(), " words");
+    return text("a thread takes ", walk.steps, " words, ", walk.words_per_step.value(), " apart");
   }
 };
 
@@ -51,17 +51,17 @@ class WalkChooser {
   WalkChooser(std::int64_t count, std::int64_t element_size)
       : count_(count), element_size_(element_size), lanes_(word_lanes(element_size)) {}
 
-  /// Steps along this axis stay constant for about `run` indices. Words stay aligned if a step times
-  /// `unit_bytes` is a multiple of a sector; 0 stands for the size of one index.
-  void offer(std::int64_t extent, std::int64_t run, std::int64_t unit_bytes = 0) {
+  /// Steps along this axis stay constant for about `run` indices. An index writes pieces that are
+  /// multiples of `piece_bytes`; 0 stands for one piece.
+  void offer(std::int64_t extent, std::int64_t run, std::int64_t piece_bytes = 0) {
     const std::int64_t index_bytes = faster_ * element_size_;
-    unit_bytes = unit_bytes == 0 ? index_bytes : unit_bytes;
-    const std::int64_t boundary = index_bytes < tuning::kLongRowBytes / 4 ? kLineBytes : kSectorBytes;
-    const std::int64_t step = round_up(ceil_div<std::int64_t>(kWarpThreads * lanes_, faster_),
-                                       boundary / alignment_of(unit_bytes, boundary));
-    const bool slowest = faster_ * extent == count_;
+    const std::int64_t boundary =
+        4 * index_bytes < tuning::kLongRowBytes ? kLineBytes : kSectorBytes;
+    const std::int64_t step =
+        round_up(ceil_div(kWarpThreads * lanes_, faster_),
+                 boundary / alignment_of(piece_bytes != 0 ? piece_bytes : index_bytes, boundary));
     // Only on the slowest axis does no walk start just before the end of a run.
-    const std::int64_t score = run / step * (slowest && run == extent ? 8 : 1);
+    const std::int64_t score = run / step * (faster_ * run == count_ ? 8 : 1);
     if (axes_ == 0 || score > score_) {
       score_ = score;
       axis_ = axes_;
@@ -73,22 +73,23 @@ class WalkChooser {
     ++axes_;
   }
 
-  /// `output` is the address to align words to, and no stride is larger than `widest_stride`.
-  [[nodiscard]] Walk walk(std::uintptr_t output, std::int64_t widest_stride) const {
-    const std::int64_t word_bytes = lanes_ * element_size_;
-    const std::int64_t most = lesser(longest_, greater<std::int64_t>(tuning::kWalkBytes / word_bytes, tuning::kMinWalkSteps));
+  /// Words are aligned to the address `output`, and no stride is larger than `widest_stride`.
+  /// `effort` lengthens walks whose words are harder to find.
+  [[nodiscard]] Walk walk(std::uintptr_t output, std::int64_t widest_stride,
+                          std::int64_t effort = 1) const {
     const bool steps_fit = widest_stride < (std::int64_t{1} << 31) / step_;
+    const std::int64_t most = lesser(longest_, effort * tuning::kWalkBytes / element_size_);
     const std::int64_t steps = clamped<std::int64_t>(count_ / lanes_ / tuning::kWantedWalkThreads,
                                                      1, steps_fit ? most : 1);
     const auto lead = static_cast<std::int64_t>(output % kLineBytes) / element_size_;
     const std::int64_t words_per_step = period_ / lanes_;
     return {static_cast<std::int32_t>(count_),
             static_cast<std::int32_t>(lead),
-            static_cast<std::uint32_t>(ceil_div(count_ + lead, period_ * steps) * words_per_step),
-            static_cast<std::uint32_t>(steps),
+            u32(ceil_div(count_ + lead, period_ * steps) * words_per_step),
+            u32(steps),
             axis_,
-            FastDivisor(static_cast<std::uint32_t>(step_)),
-            FastDivisor(static_cast<std::uint32_t>(words_per_step))};
+            FastDivisor(u32(step_)),
+            FastDivisor(u32(words_per_step))};
   }
 
  private:
@@ -101,7 +102,7 @@ class WalkChooser {
   std::int64_t score_ = 0;
   int axis_ = 0;
   std::int64_t step_ = 1;
-  std::int64_t period_ = 1;
+  std::int64_t period_ = 1;  ///< The elements in a step, which neighbouring threads share.
   std::int64_t longest_ = 1;
 };
 

@@ -1,0 +1,92 @@
+#pragma once
+
+// concat and split of narrow, contiguous parts, whose elements are too small or too far apart for
+// a walk through global memory.
+//
+// A *slab* is a number of whole rows, chosen so that each part has whole chunks in it. Its bytes
+// come in two orders: the whole's, row by row, and the parts', part by part. A block copies slabs
+// to shared memory in the source's order, and gathers packs from there in the target's. A thread
+// has the same chunk of every slab.
+
+#include <cstdint>
+#include <string>
+
+#include "csl/engine/plan/operand.hpp"
+#include "csl/engine/plan/part_table.hpp"
+#include "csl/runtime/dry_run.hpp"
+
+namespace csl::detail {
+
+template <bool Splits, class Table>
+struct SlabPlan {
+  static constexpr Kernel kKernel = Kernel::slab;
+  static constexpr bool kSplits = Splits;
+
+  /// A thread's chunk of the first slab, in one tensor.
+  struct Chunk {
+    std::uint64_t tensor;
+    std::uint32_t offset;
+    std::uint32_t row_length;
+  };
+
+  std::uintptr_t whole;
+  std::uint32_t rows;
+  SmallDivisor row_length;
+  SmallDivisor slab_rows;
+  std::uint32_t slab_chunks;
+  std::uint32_t slab_pitch;  ///< In shared memory.
+  std::uint32_t slabs_per_block;
+  Table table;
+
+  [[nodiscard]] CSL_INLINE Chunk chunk_of_whole(std::uint32_t element) const {
+    return {whole, element, row_length.value()};
+  }
+
+  /// For an element in the parts' order.
+  [[nodiscard]] CSL_INLINE Chunk chunk_of_part(std::uint32_t element, std::uint32_t size) const {
+    const PartRecord part = table.find(element / slab_rows);
+    return {part.address() + part.start() * size, element - part.start() * slab_rows.value(),
+            part.width()};
+  }
+
+  /// The places in the source's order of the elements from `first` on in the target's.
+  template <int Lanes>
+  [[nodiscard]] CSL_INLINE Indices<Lanes> sources(std::uint32_t first) const {
+    Indices<Lanes> places;
+    std::uint32_t row = first / row_length;
+    std::uint32_t column = first % row_length;
+    PartRecord part = table.find(Splits ? first / slab_rows : column);
+    std::uint32_t start = part.start();
+    std::uint32_t end = part.end();
+    if (Splits) {
+      const std::uint32_t in_part = first - start * slab_rows.value();
+      row = in_part / (end - start);
+      column = start + in_part % (end - start);
+    }
+    CSL_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
+      places[lane] = Splits ? row * row_length.value() + column
+                            : start * (slab_rows.value() - 1) + row * (end - start) + column;
+      if (++column < end) {
+        continue;
+      }
+      if (Splits || column == row_length.value()) {
+        ++row;
+        column = Splits ? start : 0;
+      }
+      if (!Splits) {
+        part = column == 0 ? table.record(0) : part.next();
+        start = column;
+        end = part.end();
+      }
+    }
+    return places;
+  }
+
+  [[nodiscard]] std::string describe() const {
+    return text(table.parts, " parts; a block takes ", slabs_per_block, " slabs of ",
+                slab_rows.value(), " rows");
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,3 @@
+float rectify(float value);
+
+int main() { return rectify(-2) == 0 && rectify(3) == 3 ? 0 : 1; }

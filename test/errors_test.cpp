@@ -1,0 +1,144 @@
+#include "support/errors.hpp"
+
+#include "support/specimen.hpp"
+
+namespace test {
+namespace {
+
+using csl::AnySpan;
+using csl::AnyView;
+using csl::ErrorCode;
+using csl::Executor;
+
+/// A 4x6 f32 output and input, for calls that must be refused.
+class Refusals {
+ public:
+  explicit Refusals(const Runner& run)
+      : run_(run),
+        output_(run, DType::f32, {{4, 6}}),
+        input_(run, DType::f32, {{4, 6}}, counting(24)) {}
+
+  void check(
+      ErrorCode code, const std::string& words,
+      const std::function<void(Executor, const AnySpan& out, const AnyView& x)>& call) const {
+    check_error(code, words, [&] { run_([&](Executor e) { call(e, output_, input_); }); });
+    CHECK(output_.untouched());
+  }
+
+ private:
+  const Runner& run_;
+  Specimen output_;
+  Specimen input_;
+};
+
+template <class Any>
+Any retyped(const Any& view, DType dtype) {
+  return {view.data(), dtype, view.shape()};
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("shapes that do not fit are refused", "[errors]") {
+  const Refusals r(run);
+  constexpr ErrorCode kCode = ErrorCode::shape_mismatch;
+  r.check(kCode,
+          "csl::add: input 1 has shape [4, 2], which does not broadcast to the output's [4, 6]",
+          [](Executor e, auto out, auto x) { csl::add(e, out, x, x.sliced(1, 0, 2)); });
+  r.check(kCode, "csl::transpose: the output has shape [4, 6] but the result has [6, 4]",
+          [](Executor e, auto out, auto x) { csl::transpose(e, out, x); });
+  r.check(kCode, "csl::concat: input 1 has shape [3, 3]", [](Executor e, auto out, auto x) {
+    csl::concat(e, out, {x.sliced(1, 0, 3), x.window({0, 0}, {3, 3})}, 1);
+  });
+  r.check(kCode, "csl::concat: input 0 has shape [24]",
+          [](Executor e, auto out, auto x) { csl::concat(e, out, {x.reshaped({-1})}, 1); });
+  r.check(kCode, "csl::split: the outputs add up to 2 along axis 0",
+          [](Executor e, auto out, auto x) { csl::split(e, {out.sliced(0, 2)}, x, 0); });
+  r.check(kCode, "csl::place: shape [4, 6] at offsets [0, 1] does not fit in [4, 6]",
+          [](Executor e, auto out, auto x) { csl::place(e, out, x, {0, 1}); });
+  r.check(kCode, "csl::pad: the output has shape [4, 6] but the result has [5, 6]",
+          [](Executor e, auto out, auto x) { csl::pad(e, out, x, {1, 0}, {0, 0}); });
+  r.check(kCode, "csl::tile: the output has shape",
+          [](Executor e, auto out, auto x) { csl::tile(e, out, x, {1, 2}); });
+}
+
+TEST_EVERYWHERE("bad arguments are refused", "[errors]") {
+  const Refusals r(run);
+  constexpr ErrorCode kCode = ErrorCode::invalid_argument;
+  r.check(kCode, "csl::permute: permutation [0, 0] repeats axis 0",
+          [](Executor e, auto out, auto x) { csl::permute(e, out, x, {0, 0}); });
+  r.check(kCode, "csl::permute: permutation [0] must have one value per axis",
+          [](Executor e, auto out, auto x) { csl::permute(e, out, x, {0}); });
+  r.check(kCode, "csl::concat: axis -3 is out of range for rank 2",
+          [](Executor e, auto out, auto x) { csl::concat(e, out, {x}, -3); });
+  r.check(kCode, "csl::concat: there is no input",
+          [](Executor e, auto out, auto /*x*/) { csl::concat(e, out, {}, 0); });
+  r.check(kCode, "csl::slice: the step on axis 1 is 0",
+          [](Executor e, auto out, auto x) { csl::slice(e, out, x, {0, 0}, {4, 6}, {1, 0}); });
+  r.check(kCode, "crop more than shape [4, 6] holds",
+          [](Executor e, auto out, auto x) { csl::pad(e, out, x, {-5, 0}, {5, 0}); });
+  r.check(kCode, "has no element to pad with", [](Executor e, auto out, auto x) {
+    csl::pad(e, out, x.sliced(0, 0, 0), {4, 0}, {0, 0}, csl::PadMode::edge);
+  });
+  r.check(kCode, "csl::relu: the input (shape [6], strides [1]) is a null pointer",
+          [](Executor e, auto out, auto /*x*/) {
+            csl::relu(e, out, AnyView(nullptr, DType::f32, {6}));
+          });
+  r.check(kCode, "csl::fill: the output is not aligned", [](Executor e, auto out, auto /*x*/) {
+    csl::fill(e, AnySpan(static_cast<char*>(out.data()) + 2, DType::f32, {3}), 1);
+  });
+}
+
+TEST_EVERYWHERE("wrong dtypes are refused", "[errors]") {
+  const Refusals r(run);
+  r.check(ErrorCode::dtype_mismatch, "csl::mul: input 1 is f16 but the output is f32",
+          [](Executor e, auto out, auto x) { csl::mul(e, out, x, retyped(x, DType::f16)); });
+  r.check(ErrorCode::dtype_mismatch, "csl::copy: the input is i32 but the output is f32",
+          [](Executor e, auto out, auto x) { csl::copy(e, out, retyped(x, DType::i32)); });
+  r.check(ErrorCode::unsupported, "csl::tanh: no kernel for i32; it takes f16 bf16 f32 f64",
+          [](Executor e, auto out, auto x) {
+            csl::tanh(e, retyped(out, DType::i32), retyped(x, DType::i32));
+          });
+}
+
+TEST_EVERYWHERE("overlapping operands are refused", "[errors]") {
+  const Refusals r(run);
+  constexpr ErrorCode kCode = ErrorCode::overlap;
+  r.check(kCode, "overlaps input 1", [](Executor e, auto out, auto /*x*/) {
+    const AnySpan square = out.sliced(1, 0, 4);
+    csl::add(e, square, square, square.transposed());
+  });
+  r.check(kCode, "overlaps the input", [](Executor e, auto out, auto /*x*/) {
+    csl::copy(e, out.sliced(1, 1), out.sliced(1, 0, 5));
+  });
+  r.check(kCode, "overlaps input 1",
+          [](Executor e, auto out, auto x) { csl::add(e, out, x, out.sliced(0, 0, 1)); });
+  r.check(kCode, "overlaps the input",
+          [](Executor e, auto out, auto /*x*/) { csl::convert(e, retyped(out, DType::f16), out); });
+  r.check(kCode, "the output (shape [4, 6], strides [0, 1]) overlaps itself",
+          [](Executor e, auto out, auto x) {
+            csl::relu(e, out.sliced(0, 0, 1).broadcast_to({4, 6}), x);
+          });
+  r.check(kCode, "overlaps input 1", [](Executor e, auto out, auto x) {
+    csl::concat(e, out, {x.sliced(0, 2), out.sliced(0, 2)}, 0);
+  });
+  r.check(kCode, "overlaps output 0", [](Executor e, auto out, auto x) {
+    csl::split(e, {out.sliced(0, 0, 2), out.sliced(0, 1, 3)}, x, 0);
+  });
+}
+
+TEST_EVERYWHERE("disjoint views that interleave are accepted", "[errors]") {
+  const Specimen rows = Specimen::of(run, DType::f16, {{2, 4}}, {-1, 2, 9, 9, 3, -4, 9, 9});
+  run([&](Executor e) { csl::relu(e, rows.span().sliced(1, 2), rows.span().sliced(1, 0, 2)); });
+  CHECK(rows.values() == std::vector<double>{-1, 2, 0, 2, 3, -4, 3, 0});
+}
+
+TEST_CASE("a stale CUDA error is neither reported nor cleared", "[errors][gpu]") {
+  const Runner run(Mode::gpu);
+  const Specimen out(run, DType::u8, {{3}});
+  REQUIRE(cudaSetDevice(-1) == cudaErrorInvalidDevice);
+  run([&](Executor e) { csl::fill(e, out, 7); });
+  CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+  CHECK(out.elements() == Elements{7, 7, 7});
+}
+
+}  // namespace test

@@ -1,0 +1,129 @@
+// Counts and offsets past 2^32. The data is made and checked on the GPU, by naive kernels.
+
+#include "csl/device/numeric_cast.hpp"
+#include "csl/device/strided_range.cuh"
+#include "support/specimen.hpp"
+
+namespace test {
+namespace {
+
+constexpr std::int64_t k4G = std::int64_t{1} << 32;
+constexpr int kBlocks = 8192;
+constexpr int kThreads = 256;
+
+template <class T>
+__global__ void number(csl::TensorSpan<T> x) {
+  for (const std::int64_t i : csl::grid_stride(x.size())) {
+    x[i] = csl::numeric_cast<T>(i % 251);
+  }
+}
+
+template <class A, class B>
+__global__ void compare(csl::TensorView<A> a, csl::TensorView<B> b, int* differ) {
+  for (const std::int64_t i : csl::grid_stride(a.size())) {
+    if (csl::numeric_cast<float>(a[i]) != csl::numeric_cast<float>(b[i])) {
+      *differ = 1;
+    }
+  }
+}
+
+class Large {
+ public:
+  Large() {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    csl::check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    if (free < 5 * k4G) {
+      SKIP("needs 20 GiB of GPU memory");
+    }
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return run_.executor().stream(); }
+
+  template <class T>
+  [[nodiscard]] csl::Tensor<T> poisoned(const csl::Dims& shape) const {
+    csl::Tensor<T> x(stream(), shape);
+    csl::check_cuda(cudaMemsetAsync(x.data(), 0xFF, x.size() * sizeof(T), stream()), "memset");
+    return x;
+  }
+
+  template <class T>
+  [[nodiscard]] csl::Tensor<T> numbered(const csl::Dims& shape) const {
+    csl::Tensor<T> x(stream(), shape);
+    number<T><<<kBlocks, kThreads, 0, stream()>>>(x);
+    return x;
+  }
+
+  template <class A, class B>
+  [[nodiscard]] bool same(const csl::TensorView<A>& a, const csl::TensorView<B>& b) const {
+    csl::Tensor<int> differ = numbered<int>({1});
+    compare<<<kBlocks, kThreads, 0, stream()>>>(a, b, differ.data());
+    return a.shape() == b.shape() && differ.download()[0] == 0;
+  }
+
+ private:
+  Runner run_{Mode::gpu};
+};
+
+using Byte = std::uint8_t;
+
+}  // namespace
+
+TEST_CASE_METHOD(Large, "convert 2^32 + 5 elements", "[large][gpu]") {
+  const auto x = numbered<__half>({k4G + 5});
+  auto out = poisoned<__nv_bfloat16>({k4G + 5});
+  csl::convert(stream(), out, x);
+  CHECK(same(out.view(), x.view()));
+}
+
+TEST_CASE_METHOD(Large, "broadcast to more than 2^31 elements", "[large][gpu]") {
+  const auto column = numbered<__half>({65536, 1});
+  auto row = poisoned<__half>({1, 32769});
+  auto out = poisoned<__half>({65536, 32769});
+  csl::fill(stream(), row, 0);
+  csl::add(stream(), out, column, row);
+  CHECK(same(out.view(), column.view().broadcast_to(out.shape())));
+}
+
+TEST_CASE_METHOD(Large, "transpose, and copy to every other element, past 2^32", "[large][gpu]") {
+  const auto x = numbered<Byte>({65537, 65539});
+  auto out = poisoned<Byte>({65539, 65537, 2});
+  const auto planes = out.span().reshaped({2, 65539, 65537});
+  csl::transpose(stream(), planes.sliced(0, 1).squeezed(0), x);
+  CHECK(same<Byte, Byte>(planes.sliced(0, 1).squeezed(0), x.view().transposed()));
+  const auto odd = out.span().reshaped({65537, 65539, 2}).sliced(2, 1).squeezed(2);
+  csl::copy(stream(), odd, x);
+  CHECK(same<Byte, Byte>(odd, x));
+}
+
+TEST_CASE_METHOD(Large, "concat, split and pad past 2^32", "[large][gpu]") {
+  const auto x = numbered<Byte>({k4G / 64 + 1, 64});
+  auto out = poisoned<Byte>({k4G / 64 + 1, 64});
+  const auto left = x.view().sliced(1, 0, 19);
+  const auto right = x.view().sliced(1, 19);
+  csl::concat(stream(), out, {right, left}, 1);
+  CHECK(same(out.view().sliced(1, 0, 45), right));
+  CHECK(same(out.view().sliced(1, 45), left));
+  csl::split(stream(), {out.span().sliced(1, 0, 19), out.span().sliced(1, 19)}, x, 1);
+  CHECK(same(out.view(), x.view()));
+
+  const auto line = x.view().reshaped({-1}).sliced(0, 0, k4G + 1);
+  const auto padded = out.span().reshaped({-1});
+  csl::pad(stream(), padded, line, {3}, {60}, csl::PadMode::wrap);
+  CHECK(same<Byte, Byte>(padded.sliced(0, 3, -60), line));
+  CHECK(same<Byte, Byte>(padded.sliced(0, 0, 3), line.sliced(0, -3)));
+  CHECK(same<Byte, Byte>(padded.sliced(0, -60), line.sliced(0, 0, 60)));
+}
+
+TEST_CASE_METHOD(Large, "small views whose strides pass 2^32", "[large][gpu]") {
+  const auto far = numbered<Byte>({3, k4G + 7});
+  const auto x = far.view().sliced(1, -100).flipped(0);
+  auto out = poisoned<Byte>({3, 200});
+  csl::concat(stream(), out, {x, x}, 1);
+  CHECK(same(out.view().sliced(1, 100), x));
+  csl::pad(stream(), out, x, {0, 0}, {0, 100}, csl::PadMode::edge);
+  CHECK(same(out.view().sliced(1, 0, 100), x));
+  CHECK(same(out.view().sliced(1, 100), x.sliced(1, -1).broadcast_to({3, 100})));
+}
+
+}  // namespace test

@@ -1,0 +1,128 @@
+#include <set>
+
+#include "csl/engine/plan/overlap.hpp"
+#include "support/random_layouts.hpp"
+
+namespace test {
+namespace {
+
+using csl::Dims;
+using csl::Kernel;
+using csl::detail::Overlap;
+using Kernels = std::vector<Kernel>;
+
+/// A dry run follows no pointer, so these views need no memory.
+csl::AnySpan imagined(int buffer, const Dims& shape, DType dtype = DType::f16) {
+  return {csl::detail::pointer_to(std::uintptr_t{1} << 44 | std::uintptr_t(buffer) << 40), dtype,
+          shape};
+}
+
+Kernels kernels_of(const std::function<void(csl::Executor)>& call) {
+  csl::DryRun run;
+  call(run);
+  Kernels kernels;
+  for (const csl::Launch& launch : run.launches) {
+    kernels.push_back(launch.kernel);
+  }
+  return kernels;
+}
+
+/// A small view of any strides, and its bytes by brute force.
+struct Tangle {
+  csl::Layout layout;
+  csl::detail::Operand operand{};
+  std::multiset<std::uintptr_t> bytes;
+
+  explicit Tangle(RandomLayouts& random) {
+    Shape shape(random.between(0, 3));
+    Shape strides(shape.size());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      shape[axis] = random.between(1, 5);
+      strides[axis] = random.between(-14, 14);
+    }
+    layout = {shape, strides};
+    const auto size = random.pick<std::int64_t>({1, 2, 4});
+    operand = {static_cast<std::uintptr_t>(4096 + size * random.between(0, 20)), size, &layout};
+    for (std::int64_t i = 0; i < layout.size() * size; ++i) {
+      bytes.insert(operand.address + layout.offset_of(i / size) * size + i % size);
+    }
+  }
+};
+
+}  // namespace
+
+TEST_CASE("each layout gets its kernel", "[planner]") {
+  const csl::AnySpan out = imagined(0, {64, 56, 56, 64});
+  const csl::AnySpan x = imagined(1, {64, 56, 56, 64});
+  const auto copying = [](const csl::AnySpan& to, const csl::AnyView& from) {
+    return kernels_of([&](csl::Executor e) { csl::copy(e, to, from); });
+  };
+  CHECK(copying(out, x) == Kernels{Kernel::flat});
+  CHECK(copying(out.transposed().flipped(0), x.transposed().flipped(0)) == Kernels{Kernel::flat});
+  CHECK(copying(out, imagined(1, {64})) == Kernels{Kernel::strided});
+  CHECK(copying(out, x.transposed(1, 2)) == Kernels{Kernel::strided});
+  CHECK(copying(out, x.transposed(0, 3)) == Kernels{Kernel::tiled});
+  CHECK(copying(out.sliced(3, 0, 3), x.sliced(3, 0, 3)) == Kernels{Kernel::scalar});
+  CHECK(copying(out, out).empty());
+}
+
+TEST_CASE("concat and split are one launch", "[planner]") {
+  const std::vector<csl::AnySpan> wide(200, imagined(1, {8192, 16}, DType::f32));
+  CHECK(kernels_of([&](csl::Executor e) {
+          csl::concat(e, imagined(0, {8192, 3200}, DType::f32), wide, 1);
+        }) == Kernels{Kernel::concat});
+  CHECK(kernels_of([&](csl::Executor e) {
+          csl::split(e, {imagined(1, {9999, 3}), imagined(2, {9999, 1})}, imagined(0, {9999, 4}),
+                     1);
+        }) == Kernels{Kernel::slab});
+}
+
+TEST_CASE("a dry run says why a layout is slow", "[planner]") {
+  csl::DryRun run;
+  csl::relu(run, imagined(0, {1000}).sliced(0, 0, 1000, 2), imagined(1, {500}));
+  CHECK(to_string(run) == "scalar, 1 blocks: no room for packs in the output, at stride 4 B\n");
+}
+
+TEST_CASE("calls past 32 bits are cut into pieces", "[planner]") {
+  const Dims shape{(std::int64_t{1} << 32) + 5};
+  CHECK(kernels_of([&](csl::Executor e) {
+          csl::relu(e, imagined(0, shape), imagined(1, shape));
+        }) == Kernels(8, Kernel::flat));
+}
+
+TEST_CASE("overlap is decided exactly", "[planner]") {
+  RandomLayouts random(1);
+  int interleaved = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    const Tangle a(random);
+    const Tangle b(random);
+    const bool shared = std::any_of(a.bytes.begin(), a.bytes.end(),
+                                    [&](std::uintptr_t byte) { return b.bytes.count(byte) > 0; });
+    const bool repeats = std::adjacent_find(a.bytes.begin(), a.bytes.end()) != a.bytes.end();
+    REQUIRE(overlap(a.operand, b.operand) == (shared ? Overlap::yes : Overlap::no));
+    REQUIRE(self_overlap(a.operand) == (repeats ? Overlap::yes : Overlap::no));
+    interleaved += !shared && a.operand.bytes().meets(b.operand.bytes()) ? 1 : 0;
+  }
+  CHECK(interleaved > 1000);
+}
+
+TEST_CASE("fast division is exact", "[planner]") {
+  constexpr std::int64_t kLimit = std::int64_t{1} << 31;
+  RandomLayouts random(1);
+  for (int trial = 0; trial < 20000; ++trial) {
+    const std::int64_t power = std::int64_t{1} << random.between(0, 31);
+    const auto d = static_cast<std::uint32_t>(std::clamp<std::int64_t>(
+        random.one_in(2) ? power + random.between(-1, 1) : random.between(1, power), 1, kLimit));
+    const auto check = [&](const auto& divisor, std::int64_t most) {
+      for (const std::int64_t n :
+           {most, most / d * d, std::max(most / d * d - 1, 0L), random.between(0, most)}) {
+        REQUIRE(static_cast<std::uint32_t>(n) / divisor == n / d);
+        REQUIRE(static_cast<std::uint32_t>(n) % divisor == n % d);
+      }
+    };
+    check(csl::FastDivisor(d), kLimit - 1);
+    check(csl::SmallDivisor(d), std::min(kLimit / d, kLimit - 1));
+  }
+}
+
+}  // namespace test
