@@ -13,8 +13,9 @@ using Kernels = std::vector<Kernel>;
 
 /// A dry run follows no pointer, so these views need no memory.
 csl::AnySpan imagined(int buffer, const Dims& shape, DType dtype = DType::f16) {
-  return {csl::detail::pointer_to(std::uintptr_t{1} << 44 | std::uintptr_t(buffer) << 40), dtype,
-          shape};
+  return {
+      csl::detail::pointer_to(std::uintptr_t{1} << 44 | static_cast<std::uintptr_t>(buffer) << 40),
+      dtype, shape};
 }
 
 Kernels kernels_of(const std::function<void(csl::Executor)>& call) {

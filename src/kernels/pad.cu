@@ -43,13 +43,18 @@ void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims befor
   for (int axis = 0; axis < x.rank(); ++axis) {
     before[axis] = greater<std::int64_t>(before[axis], 0);
   }
-  const PadPlanner planner(operand_of(out), operand_of(x), before, mode,
-                           bit_pattern(out.dtype(), value));
-  planner.for_each_plan([&](const PadPlan& plan) {
-    dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
-      launch<kBuiltTargets>(kOp, executor, WalkKernel<size(), PadPlan>{plan});
+  const auto run = [&](auto index) {
+    const PadPlanner<decltype(index)> planner(operand_of(out), operand_of(x), before, mode,
+                                              bit_pattern(out.dtype(), value));
+    planner.for_each_plan([&](const PadPlan<decltype(index)>& plan) {
+      dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
+        launch<kBuiltTargets>(kOp, executor,
+                              WalkKernel<size(), std::decay_t<decltype(plan)>>{plan});
+      });
     });
-  });
+  };
+  const bool small = fits_small_index(operand_of(out)) && fits_small_index(operand_of(x));
+  small ? run(std::int32_t{}) : run(std::int64_t{});
 }
 
 }  // namespace

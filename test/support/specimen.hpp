@@ -16,6 +16,7 @@ using Elements = std::vector<std::uint64_t>;
 /// How a specimen lies in its memory.
 struct Placement {
   Shape shape;
+  // NOLINTNEXTLINE(readability-redundant-member-init): g++ warns where a braced list omits it.
   Shape strides = {};       ///< None for contiguous.
   std::int64_t offset = 0;  ///< Elements before its lowest one.
 };
@@ -26,8 +27,11 @@ void for_each_index(const Shape& shape, const Visit& visit) {
   Shape index(shape.size());
   for (std::int64_t left = csl::Layout(shape).size(); left > 0; --left) {
     visit(index);
-    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
-      index[axis] = 0;
+    for (std::size_t axis = shape.size(); axis > 0; --axis) {
+      if (++index[axis - 1] < shape[axis - 1]) {
+        break;
+      }
+      index[axis - 1] = 0;
     }
   }
 }

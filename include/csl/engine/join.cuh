@@ -24,7 +24,7 @@ constexpr int largest_table_words() {
 }
 
 /// Large parameters slow a launch down, so a call with few parts takes the small table.
-using SmallTable = PartTable<96>;
+using SmallTable = PartTable<kSmallTableWords>;
 using LargeTable = PartTable<largest_table_words()>;
 
 /// The outputs of a split must also be clear of each other.

@@ -22,7 +22,7 @@ class Tensor {
 
   Tensor(Tensor&& other) noexcept { *this = std::move(other); }
   Tensor& operator=(Tensor&& other) noexcept {
-    layout_ = std::exchange(other.layout_, Layout(Dims{0}));
+    layout_ = std::exchange(other.layout_, Layout::empty());
     buffer_ = std::move(other.buffer_);
     return *this;
   }
@@ -69,7 +69,7 @@ class Tensor {
     }
   }
 
-  Layout layout_{Dims{0}};
+  Layout layout_ = Layout::empty();
   Buffer buffer_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -7,7 +8,7 @@
 namespace csl {
 
 /// Why a call failed. The values never change.
-enum class ErrorCode {
+enum class ErrorCode : std::uint8_t {
   invalid_argument = 1,  ///< A bad axis, permutation, pointer or parameter.
   shape_mismatch = 2,
   dtype_mismatch = 3,

@@ -29,6 +29,10 @@ class Layout {
     check_strides();
   }
 
+  /// Of shape [0].
+  // NOLINTNEXTLINE(bugprone-exception-escape): that shape is valid.
+  static Layout empty() noexcept { return Layout(Dims{0}); }
+
   [[nodiscard]] CSL_HOST_DEVICE int rank() const { return shape_.size(); }
   [[nodiscard]] CSL_HOST_DEVICE const Dims& shape() const { return shape_; }
   [[nodiscard]] CSL_HOST_DEVICE const Dims& strides() const { return strides_; }

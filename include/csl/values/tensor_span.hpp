@@ -60,7 +60,7 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
   using value_type = std::remove_cv_t<T>;
 
   /// Empty, of shape [0].
-  TensorSpan() : layout_(Dims{0}) {}
+  TensorSpan() : layout_(Layout::empty()) {}
 
   /// Contiguous and row-major.
   template <class U = T, IfTyped<U> = 0>

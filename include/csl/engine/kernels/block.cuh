@@ -31,6 +31,7 @@ class Block {
 
   /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
   /// they are the hardware's own addresses, which saves an addition on every access.
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): not on the GPU.
   [[nodiscard]] CSL_INLINE std::uint32_t shared_begin() const {
 #ifdef __CUDA_ARCH__
     return static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_));

@@ -18,20 +18,21 @@ struct SlabKernel {
   Plan plan;
 
   [[nodiscard]] Grid grid() const {
-    return {ceil_div(plan.rows, plan.slab_rows.value() * plan.slabs_per_block),
-            round_up(plan.slab_chunks, kWarpThreads), plan.slab_pitch * plan.slabs_per_block};
+    return {ceil_div(plan.rows, plan.slab_rows.value() * plan.slabs_per_block), plan.threads,
+            plan.slab_pitch * plan.slabs_per_block};
   }
 
   CSL_INLINE void operator()(Block block) const {
-    for (const std::uint32_t thread : block.threads(plan.slab_chunks)) {
-      if (thread < plan.slab_chunks) {
-        load(block, thread);
-      }
+    CSL_NO_UNROLL
+    for (const std::uint32_t chunk : block.share(plan.slab_chunks)) {
+      load(block, chunk);
     }
+    // The first gather is worked out while the copies are in flight, by every thread, so that all
+    // reach the barrier.
     bool slabs_ready = false;
-    for (const std::uint32_t thread : block.threads(plan.slab_chunks)) {
-      // Worked out while the copies are in flight.
-      const std::uint32_t first = lesser(thread, plan.slab_chunks - 1) * kLanes;
+    CSL_NO_UNROLL
+    for (const std::uint32_t chunk : block.share(greater(plan.slab_chunks, block.size()))) {
+      const std::uint32_t first = lesser(chunk, plan.slab_chunks - 1) * kLanes;
       const Chunks target = chunks(block, first, Plan::kSplits);
       Indices<kLanes> sources = plan.template sources<kLanes>(first);
       CSL_UNROLL
@@ -43,7 +44,7 @@ struct SlabKernel {
         Block::sync();
         slabs_ready = true;
       }
-      if (thread < plan.slab_chunks) {
+      if (chunk < plan.slab_chunks) {
         store(block, target, sources);
       }
     }
@@ -73,9 +74,9 @@ struct SlabKernel {
             static_cast<int>(lesser(first_row + block_rows, plan.rows) * chunk.row_length)};
   }
 
-  CSL_INLINE void load(Block block, std::uint32_t thread) const {
-    Chunks source = chunks(block, thread * kLanes, !Plan::kSplits);
-    std::uint32_t target = swizzled(block.shared_begin() + thread * kChunkBytes);
+  CSL_INLINE void load(Block block, std::uint32_t chunk) const {
+    Chunks source = chunks(block, chunk * kLanes, !Plan::kSplits);
+    std::uint32_t target = swizzled(block.shared_begin() + chunk * kChunkBytes);
     block.await_inputs();
     CSL_NO_UNROLL
     for (; source.offset + kLanes <= source.end;

@@ -82,7 +82,7 @@ class Gather {
       return block_.shared(swizzle(row_offset_ + offsets_[lane], input_.swizzle_shift));
     };
     // An input that is broadcast along the walk is read once.
-    if (!(is_read_ && input_.gather_step == 0)) {
+    if (!is_read_ || input_.gather_step != 0) {
       pack_ =
           in_one_piece_
               ? load_bits<kBytes>(address(0))

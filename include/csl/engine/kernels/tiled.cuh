@@ -119,7 +119,7 @@ struct TiledKernel {
   CSL_INLINE void write(bool& images_ready, const Slot& slot, std::uint32_t row_offset,
                         std::uint32_t steps, Gathers... inputs) const {
     if (!images_ready) {
-      if (plan.rows_end_at_gaps && !slot.full()) {
+      if (!slot.full()) {
         const std::uint32_t edge = slot.first() == 0 ? 0 : (slot.first() + kLanes - 1) * kSize;
         CSL_NO_UNROLL
         for (std::uint32_t k = 0; k < steps; ++k) {

@@ -52,7 +52,7 @@ struct WalkKernel {
       for (int lane = 0; lane < kLanes; ++lane) {
         elements[lane] = clamped(static_cast<int>(elements[lane]), 0, walk.count - 1);
       }
-      Cursor cursors[kLanes];
+      Cursor cursors[kLanes] = {};
       plan.locate(elements, cursors);
       std::uint32_t run = index < 0 ? 0 : ~0U;
       CSL_UNROLL
@@ -108,7 +108,7 @@ struct WalkKernel {
     }
     // Later batches are on their way to L2 meanwhile, at no cost in registers.
     CSL_NO_UNROLL
-    for (int k = kBatch; k < steps && loads[0]; ++k) {
+    for (int k = kBatch; k < steps && loads[0] && cursors[0].source_step >= 2 * kSectorBytes; ++k) {
       prefetch_to_l2(at(cursors[0].source, cursors[0].source_step, k));
     }
     CSL_NO_UNROLL

@@ -97,11 +97,8 @@ class JoinPlanner {
 
   /// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
   [[nodiscard]] std::int64_t slab_rows() const {
-    constexpr std::int64_t kMostBytes = std::int64_t{tuning::kMaxBlockThreads} * kChunkBytes;
     const std::int64_t row_bytes = axes_[0].extent * element_size_;
-    const auto parts = static_cast<std::int64_t>(end_ - first_);
-    const bool walks_well =
-        element_size_ >= 4 && (parts <= kFewParts || row_bytes / parts >= kSectorBytes);
+    const bool walks_well = element_size_ >= 4 && !has_many_narrow_parts();
     if (rank_ != 2 || joined_ != 0 || walks_well || element_size_ == kChunkBytes) {
       return 0;
     }
@@ -116,9 +113,20 @@ class JoinPlanner {
     };
     examine(whole_);
     for_each_part(examine);
-    const std::int64_t least = kSectorBytes / alignment;
-    const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
-    return contiguous && rows * row_bytes <= kMostBytes ? rows : 0;
+    if (!contiguous) {
+      return 0;
+    }
+    // With few parts a thread should have one chunk of a slab. With many, even that is secondary.
+    const std::int64_t most =
+        has_many_narrow_parts() ? kMaxSharedBytes : tuning::kMaxBlockThreads * kChunkBytes;
+    for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
+      const std::int64_t least = ceil_div(piece, alignment);
+      const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
+      if (rows * row_bytes <= most) {
+        return rows;
+      }
+    }
+    return 0;
   }
 
   template <bool Splits, class Table>
@@ -126,9 +134,15 @@ class JoinPlanner {
     constexpr int kSwizzlePeriod = 8 * kLineBytes;
     fill_table(plan.table);
     const std::int64_t slab_bytes = slab_rows * axes_[0].extent * element_size_;
+    const std::int64_t wanted = has_many_narrow_parts()
+                                    ? tuning::kManyPartsBlockBytes / slab_bytes
+                                    : tuning::kSlabsPerBlock + (element_size_ == 1 ? 1 : 0);
     const std::int64_t most =
-        lesser<std::int64_t>(tuning::kSlabsPerBlock + (element_size_ == 1 ? 1 : 0),
-                             kMaxSharedBytes / round_up(slab_bytes, kSwizzlePeriod));
+        clamped<std::int64_t>(wanted, 1, kMaxSharedBytes / round_up(slab_bytes, kSwizzlePeriod));
+    plan.threads =
+        u32(round_up(ceil_div(slab_bytes / kChunkBytes,
+                              ceil_div(slab_bytes / kChunkBytes, tuning::kMaxBlockThreads)),
+                     kWarpThreads));
     plan.whole = operand_of(whole_).address;
     plan.rows = u32(axes_[1].extent);
     plan.row_length = SmallDivisor(u32(axes_[0].extent));
@@ -152,6 +166,12 @@ class JoinPlanner {
     std::int64_t widest_stride = 0;
     std::int64_t width_alignment = kLineBytes;
   };
+
+  [[nodiscard]] bool has_many_narrow_parts() const {
+    const auto parts = static_cast<std::int64_t>(end_ - first_);
+    return parts > kFewParts / 2 &&
+           axes_[0].extent * element_size_ < parts * tuning::kNarrowPartBytes;
+  }
 
   static FastDivisor divisor(std::int64_t value) { return FastDivisor(u32(value)); }
 
@@ -248,6 +268,11 @@ class JoinPlanner {
       ++table.parts;
     });
     record[PartRecord::kStart] = u32(start);
+    table.even_width = FastDivisor(table.record(0).width());
+    table.is_even = true;
+    for (std::uint32_t p = 0; p <= table.parts; ++p) {
+      table.is_even &= table.record(p * table.record_size).start() == p * table.even_width.value();
+    }
     return summary;
   }
 

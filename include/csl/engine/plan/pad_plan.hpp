@@ -12,26 +12,29 @@
 namespace csl::detail {
 
 /// An axis of the output, whose index `before` is the input's index 0. Strides are in bytes.
+template <class Index>
 struct PadAxis {
-  std::int64_t extent;
-  std::int64_t before;
-  std::int64_t input_extent;
-  std::int64_t input_stride;
-  std::int64_t output_stride;
+  Index extent;
+  Index before;
+  Index input_extent;
+  Index input_stride;
+  Index output_stride;
 
   [[nodiscard]] bool is_padded() const { return extent != input_extent; }
 };
 
 /// Where an index that may lie outside the input leads: to `index`, which then changes by `slope`
 /// for each of the next `run` indices.
+template <class Index>
 struct PadSource {
-  std::int64_t index;
+  Index index;
   int slope;
-  std::int64_t run;
+  Index run;
 };
 
 /// `value` modulo `period`, which seldom needs the division.
-CSL_INLINE std::int64_t wrap_index(std::int64_t value, std::int64_t period) {
+template <class Index>
+CSL_INLINE Index wrap_index(Index value, Index period) {
   if (value < -period || value >= 2 * period) {
     value %= period;
   }
@@ -39,11 +42,13 @@ CSL_INLINE std::int64_t wrap_index(std::int64_t value, std::int64_t period) {
   return value < period ? value : value - period;
 }
 
-CSL_INLINE PadSource pad_source(PadMode mode, std::int64_t index, std::int64_t extent) {
-  const std::int64_t last = extent - 1;
+template <class Index>
+CSL_INLINE PadSource<Index> pad_source(PadMode mode, Index index, Index extent) {
+  const Index last = extent - 1;
   if (index < 0 || index > last) {
     if (mode == PadMode::constant || mode == PadMode::edge || last == 0) {
-      return index < 0 ? PadSource{0, 0, -1 - index} : PadSource{last, 0, kMaxWalkElements};
+      return index < 0 ? PadSource<Index>{0, 0, -1 - index}
+                       : PadSource<Index>{last, 0, kMaxWalkElements};
     }
     index = wrap_index(index, mode == PadMode::wrap ? extent : 2 * last);
     if (index > last) {
@@ -53,6 +58,8 @@ CSL_INLINE PadSource pad_source(PadMode mode, std::int64_t index, std::int64_t e
   return {index, 1, last - index};
 }
 
+/// `Index` holds any index or byte offset within the tensors. 32 bits take half the instructions.
+template <class Index>
 struct PadPlan {
   static constexpr Kernel kKernel = Kernel::pad;
   static constexpr bool kHasConstant = true;
@@ -64,7 +71,7 @@ struct PadPlan {
   PadMode mode;
   int rank;
   FastDivisor extents[kMaxRank];
-  PadAxis axes[kMaxRank];
+  PadAxis<Index> axes[kMaxRank];
 
   template <int Lanes>
   [[nodiscard]] static CSL_INLINE Indices<Lanes> elements_from(std::uint32_t index) {
@@ -73,38 +80,37 @@ struct PadPlan {
 
   template <int Lanes>
   CSL_INLINE void locate(Indices<Lanes> elements, Cursor (&cursors)[Lanes]) const {
+    Index source[Lanes] = {};
+    Index target[Lanes] = {};
     unsigned outside = 0;
-    CSL_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) {
-      cursors[lane] = {input, output, 0,
-                       static_cast<std::int32_t>(axes[walk.axis].output_stride * walk.step.value()),
-                       0};
-    }
     CSL_NO_UNROLL
     for (int a = 0; a < rank; ++a) {
-      const PadAxis& axis = axes[a];
+      const PadAxis<Index>& axis = axes[a];
       CSL_UNROLL
       for (int lane = 0; lane < Lanes; ++lane) {
-        Cursor& cursor = cursors[lane];
-        const std::uint32_t index = elements[lane] % extents[a];
+        const Index index = elements[lane] % extents[a];
         elements[lane] = elements[lane] / extents[a];
-        const PadSource from = pad_source(mode, index - axis.before, axis.input_extent);
-        cursor.source += from.index * axis.input_stride;
-        cursor.target += index * axis.output_stride;
+        const auto from = pad_source<Index>(mode, index - axis.before, axis.input_extent);
+        source[lane] += from.index * axis.input_stride;
+        target[lane] += index * axis.output_stride;
         outside |= from.slope == 0 ? 1U << lane : 0;
         if (a == walk.axis) {
-          cursor.source_step =
-              from.slope * static_cast<std::int32_t>(axis.input_stride * walk.step.value());
-          cursor.run = static_cast<std::uint32_t>(lesser(from.run, axis.extent - 1 - index));
+          cursors[lane].source_step = step(from.slope * axis.input_stride);
+          cursors[lane].run = static_cast<std::uint32_t>(lesser(from.run, axis.extent - 1 - index));
         }
       }
     }
     CSL_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) {
-      if (mode == PadMode::constant && (outside >> lane & 1U) != 0) {
-        cursors[lane].source = 0;
-      }
+      const bool is_constant = mode == PadMode::constant && (outside >> lane & 1U) != 0;
+      cursors[lane].source = is_constant ? 0 : input + source[lane];
+      cursors[lane].target = output + target[lane];
+      cursors[lane].target_step = step(axes[walk.axis].output_stride);
     }
+  }
+
+  [[nodiscard]] CSL_INLINE std::int32_t step(Index stride) const {
+    return static_cast<std::int32_t>(stride * walk.step.value());
   }
 
   [[nodiscard]] std::string describe() const { return text(rank, " axes; ", walk); }

@@ -8,8 +8,17 @@
 
 namespace csl::detail {
 
+/// Whether 32 bits serve as a PadPlan's Index.
+inline bool fits_small_index(const Operand& view) {
+  const ByteRange range = view.bytes();
+  return range.end - range.begin < (1U << 30) && view.layout->size() < kMaxWalkElements;
+}
+
 /// Plans a pad that adds something and crops nothing, of an input that is not empty.
+template <class Index>
 class PadPlanner {
+  using Axis = PadAxis<Index>;
+
  public:
   PadPlanner(const Operand& out, const Operand& x, const Dims& before, PadMode mode,
              std::uint64_t constant)
@@ -21,8 +30,8 @@ class PadPlanner {
     plan_.rank = 0;
     const int rank = before.size();
     for (const int axis : memory_order(*out.layout)) {
-      append({out.shape()[axis], before[axis], x.shape()[axis], x.stride(axis, rank),
-              out.stride(axis, rank)});
+      append(make_axis(out.shape()[axis], before[axis], x.shape()[axis], x.stride(axis, rank),
+                       out.stride(axis, rank)));
     }
     widen();
   }
@@ -37,15 +46,20 @@ class PadPlanner {
   }
 
  private:
+  template <class... Fields>
+  static Axis make_axis(Fields... fields) {
+    return {static_cast<Index>(fields)...};
+  }
+
   /// Whether padding by groups of elements is the same as padding by that many elements.
-  [[nodiscard]] bool regroups(const PadAxis& axis) const {
+  [[nodiscard]] bool regroups(const Axis& axis) const {
     return !axis.is_padded() || plan_.mode == PadMode::constant || plan_.mode == PadMode::wrap;
   }
 
-  void append(const PadAxis& axis) {
+  void append(const Axis& axis) {
     if (plan_.rank > 0) {
-      PadAxis& faster = plan_.axes[plan_.rank - 1];
-      const std::int64_t scale = faster.extent;
+      Axis& faster = plan_.axes[plan_.rank - 1];
+      const Index scale = faster.extent;
       if (!faster.is_padded() && regroups(axis) &&
           axis.input_stride == scale * faster.input_stride &&
           axis.output_stride == scale * faster.output_stride) {
@@ -59,7 +73,7 @@ class PadPlanner {
   }
 
   void widen() {
-    PadAxis& fastest = plan_.axes[0];
+    Axis& fastest = plan_.axes[0];
     const std::int64_t size = element_size_;
     if (!regroups(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
       return;
@@ -70,13 +84,13 @@ class PadPlanner {
       width = alignment_of(plan_.axes[a].input_stride | plan_.axes[a].output_stride, width);
     }
     const std::int64_t group = width / size;
-    fastest = {fastest.extent / group, fastest.before / group, fastest.input_extent / group, width,
-               width};
+    fastest = make_axis(fastest.extent / group, fastest.before / group,
+                        fastest.input_extent / group, width, width);
     element_size_ = width;
   }
 
   template <class Run>
-  void plan_pieces(PadPlan plan, const Run& run) const {
+  void plan_pieces(PadPlan<Index> plan, const Run& run) const {
     std::int64_t count = 1;
     int slowest = 0;
     for (int a = 0; a < plan.rank; ++a) {
@@ -84,8 +98,8 @@ class PadPlanner {
       slowest = plan.axes[a].extent > 1 ? a : slowest;
     }
     if (count > kMaxWalkElements) {
-      PadAxis& axis = plan.axes[slowest];
-      const std::int64_t extent = axis.extent;
+      Axis& axis = plan.axes[slowest];
+      const Index extent = axis.extent;
       axis.extent = extent / 2;
       plan_pieces(plan, run);
       plan.output += axis.extent * axis.output_stride;
@@ -97,17 +111,17 @@ class PadPlanner {
     WalkChooser chooser(count, element_size_);
     std::int64_t widest_stride = 0;
     for (int a = 0; a < plan.rank; ++a) {
-      const PadAxis& axis = plan.axes[a];
+      const Axis& axis = plan.axes[a];
       plan.extents[a] = FastDivisor(static_cast<std::uint32_t>(axis.extent));
       chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent));
-      widest_stride = greater(widest_stride,
-                              greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
+      widest_stride = greater<std::int64_t>(
+          widest_stride, greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
     plan.walk = chooser.walk(plan.output, widest_stride);
     run(plan);
   }
 
-  PadPlan plan_;
+  PadPlan<Index> plan_;
   std::int64_t element_size_;
 };
 

@@ -9,6 +9,8 @@
 
 namespace csl::detail {
 
+inline constexpr int kSmallTableWords = 96;
+
 /// One part: where it starts on the joined axis, its address, and a stride in bytes for each axis.
 struct PartRecord {
   enum Field : std::uint8_t { kStart, kAddressLow, kAddressHigh, kStrides };
@@ -35,6 +37,8 @@ template <int Words>
 struct PartTable {
   std::uint32_t parts;
   std::uint32_t record_size;
+  FastDivisor even_width;  ///< Of every part, if they are alike, which spares the search.
+  bool is_even;
   std::uint32_t words[Words];  ///< The records, then the start that one more part would have.
 
   static constexpr std::uint32_t capacity(int rank) {
@@ -42,13 +46,28 @@ struct PartTable {
   }
 
   [[nodiscard]] CSL_INLINE PartRecord record(std::uint32_t first_word) const {
-    return {words + first_word, record_size};
+    const std::uint32_t* table = words;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+    // The constant cache serves a warp one address at a time. Hiding where a long table lies makes
+    // the compiler read it through L1.
+    if constexpr (Words > kSmallTableWords) {
+      asm("" : "+l"(table));
+    }
+#endif
+    return {table + first_word, record_size};
   }
 
   /// For positions on the joined axis, the first words of their parts' records.
   template <int Count>
   [[nodiscard]] CSL_INLINE Indices<Count> find(const Indices<Count>& positions) const {
     auto found = Indices<Count>::from(0, 0);
+    if (is_even) {
+      CSL_UNROLL
+      for (int j = 0; j < Count; ++j) {
+        found[j] = positions[j] / even_width * record_size;
+      }
+      return found;
+    }
     CSL_NO_UNROLL
     for (std::uint32_t candidates = parts; candidates > 1; candidates -= candidates / 2) {
       CSL_UNROLL

@@ -30,6 +30,7 @@ struct SlabPlan {
   };
 
   std::uintptr_t whole;
+  std::uint32_t threads;
   std::uint32_t rows;
   SmallDivisor row_length;
   SmallDivisor slab_rows;
@@ -53,6 +54,16 @@ struct SlabPlan {
   template <int Lanes>
   [[nodiscard]] CSL_INLINE Indices<Lanes> sources(std::uint32_t first) const {
     Indices<Lanes> places;
+    if (!Splits && table.is_even) {
+      const std::uint32_t width = table.even_width.value();
+      CSL_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        const std::uint32_t column = (first + lane) % row_length;
+        places[lane] = column / table.even_width * width * (slab_rows.value() - 1) +
+                       (first + lane) / row_length * width + column;
+      }
+      return places;
+    }
     std::uint32_t row = first / row_length;
     std::uint32_t column = first % row_length;
     PartRecord part = table.find(Splits ? first / slab_rows : column);

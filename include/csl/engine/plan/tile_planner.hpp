@@ -95,8 +95,7 @@ class TilePlanner {
     }
     plan_.boundary_mask = 0;
     const int a = out_run_.open_axis;
-    if (a < 0 || alignment_of(geometry_.address[0],
-                              geometry_.stride_alignment(0, a + 1, kSectorBytes)) == kSectorBytes) {
+    if (a < 0 || !shape_.starts_anywhere(a + 1)) {
       return;
     }
     const std::int64_t stride = geometry_.stride(0, a);
@@ -160,7 +159,6 @@ class TilePlanner {
     plan_.out = region.base;
     plan_.origin[0] = region.begin;
     plan_.row_length = static_cast<std::int32_t>(out_run_.bytes / geometry_.element_size[0]);
-    plan_.rows_end_at_gaps = out_run_.open_axis < 0;
 
     const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
     const std::int64_t longest_lead = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;

@@ -57,6 +57,12 @@ class TileShape {
     return o < N && runs_[o].bytes < bytes;
   }
 
+  /// Whether runs of the output may start inside sectors, if they span the axes below this one.
+  [[nodiscard]] bool starts_anywhere(int axis) const {
+    return alignment_of(geometry_.address[0], geometry_.stride_alignment(0, axis, kSectorBytes)) <
+           kSectorBytes;
+  }
+
  private:
   CSL_OUTLINED void find_runs() {
     for (std::size_t o = 0; o < N; ++o) {
@@ -94,15 +100,22 @@ class TileShape {
   }
 
   /// Cutting rows that start anywhere makes partial sectors. Short ones are better taken whole, if
-  /// that leaves the inputs two sectors a run.
+  /// the tile then has room for enough of them.
   void take_misaligned_rows_whole() {
     const std::int64_t extent = geometry_.axes[0].extent;
     const std::int64_t size = geometry_.element_size[0];
-    const bool misaligned = geometry_.stride_alignment(0, 1, kSectorBytes) < kSectorBytes ||
-                            geometry_.address[0] % kSectorBytes != 0;
-    if (misaligned && extent * (2L * kSectorBytes / size) <= max_elements_ + max_elements_ / 4) {
+    const std::int64_t rows = kLineBytes / greater<std::int64_t>(size, 2);
+    if (starts_anywhere(1) && extent * rows <= max_elements_ + max_elements_ / 4) {
       resize(0, extent);
     }
+  }
+
+  /// How long an operand's run is, for the purpose of finding the shortest.
+  [[nodiscard]] std::int64_t weighed_bytes(std::size_t o) const {
+    // Tiles cannot cheaply share out the partial sectors of a run over several axes.
+    const bool costly_ends =
+        o == 0 && runs_[0].open_axis > 0 && starts_anywhere(runs_[0].open_axis + 1);
+    return runs_[o].bytes / (costly_ends && runs_[o].bytes < tuning::kGoodRunBytes ? 4 : 1);
   }
 
   [[nodiscard]] bool can_grow(int axis, unsigned closed_axes) const {
@@ -113,8 +126,9 @@ class TileShape {
   [[nodiscard]] CSL_OUTLINED std::size_t neediest_operand(unsigned closed_axes) const {
     std::size_t neediest = N;
     for (std::size_t o = 0; o < N; ++o) {
-      if (can_grow(runs_[o].open_axis, closed_axes) && !geometry_.is_minor(o) &&
-          (neediest == N || runs_[o].bytes <= runs_[neediest].bytes)) {
+      const bool long_enough = runs_[o].bytes >= kSectorBytes && geometry_.is_minor(o);
+      if (can_grow(runs_[o].open_axis, closed_axes) && !long_enough &&
+          (neediest == N || weighed_bytes(o) <= weighed_bytes(neediest))) {
         neediest = o;
       }
     }

@@ -62,7 +62,6 @@ struct TiledPlan {
   std::int32_t row_length;
   char* out;
   std::uint32_t boundary_mask;  ///< Tiles hand a row over at offsets with these bits clear.
-  bool rows_end_at_gaps;
   TileWalk walk;
   TileMap row_in_output;
 

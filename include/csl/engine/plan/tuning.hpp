@@ -49,6 +49,10 @@ inline constexpr std::int64_t kNearReadBytes = 2800;
 
 inline constexpr std::int64_t kSlabBytes = 4096;
 inline constexpr std::int64_t kSlabsPerBlock = 3;
+/// Many parts below this width are joined through slabs whatever their elements, in blocks of about
+/// kManyPartsBlockBytes.
+inline constexpr std::int64_t kNarrowPartBytes = 96;
+inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 
 /// Bytes that a thread of concat, split or pad moves, for elements of 4 bytes or more...
 inline constexpr std::int64_t kWalkBytes = 32;
