@@ -15,7 +15,7 @@ csl_enable_warnings(csl_tests)
 add_test(NAME units COMMAND csl_tests "~[host]~[gpu]~[graph]" --rng-seed 1)
 foreach(mode IN ITEMS host gpu graph)
   add_test(NAME ${mode} COMMAND csl_tests "[${mode}]" --rng-seed 1)
-  set_tests_properties(${mode} PROPERTIES SKIP_REGULAR_EXPRESSION "assertions: - none -")
+  set_tests_properties(${mode} PROPERTIES SKIP_REGULAR_EXPRESSION "assertions: +0 ")
 endforeach()
 
 if(TARGET csl_demo AND CSL_HOST_EXECUTOR)

@@ -139,6 +139,19 @@ CSL_INLINE Bits<Bytes> splat(const Bits<Size>& element) {
   return pack_lanes<Size, Bytes / Size>([&](int /*lane*/) { return element; });
 }
 
+/// Moves each word up by `count` places, from 0 to 3, and those that fall off to the bottom.
+CSL_INLINE Bits<16> rotate_words(Bits<16> bits, std::uint32_t count) {
+  CSL_UNROLL
+  for (int hop = 1; hop <= 2; ++hop) {
+    const Bits<16> before = bits;
+    CSL_UNROLL
+    for (int w = 0; w < 4; ++w) {
+      bits.words[w] = (count & hop) != 0 ? before.words[(w + 4 - hop) % 4] : before.words[w];
+    }
+  }
+  return bits;
+}
+
 /// The first `count` bytes of `head`, then the remaining bytes of `tail`.
 template <int Bytes>
 CSL_INLINE Bits<Bytes> splice(const Bits<Bytes>& head, const Bits<Bytes>& tail, int count) {

@@ -16,12 +16,15 @@ namespace csl::detail {
 /// Reads the pack that starts at element `first` of an input with any layout.
 template <int Size, int Lanes>
 CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access access,
-                                        std::uint32_t first) {
+                                        std::uint32_t bytes_ahead, std::uint32_t first) {
   constexpr int kBytes = Size * Lanes;
   const auto element_at = [&](std::uint32_t offset) {
     return load_bits<Size>(input.region.base + offset);
   };
   const std::uint32_t head = input.map(first);
+  if (bytes_ahead != 0 && head + bytes_ahead < input.region.end) {
+    prefetch_to_l2(input.region.base + (head + bytes_ahead));
+  }
   if (Lanes == 1 || access == Access::aligned) {
     return load_bits<kBytes>(input.region.base + head);
   }
@@ -100,7 +103,7 @@ struct StridedKernel {
     [[maybe_unused]] const std::uint32_t first = row * plan.row_length + slot.first();
     block.await_inputs();
     const auto result = op.template apply<kLanes>(read_pack<Op::template kSize<I>, kLanes>(
-        plan.operands[I + 1], plan.access[I + 1], first)...);
+        plan.operands[I + 1], plan.access[I + 1], plan.bytes_ahead[I + 1], first)...);
     if (plan.reuses_inputs && slot.full()) {
       store_past_l1(out.region.base + (row_offset + slot.first() * Op::kOutSize), result);
     } else {

@@ -63,30 +63,34 @@ CSL_INLINE void start_image(Block block, const TileInput& input, std::uint32_t t
 template <int Size, int Lanes>
 class Gather {
   static constexpr int kBytes = Size * Lanes;
+  static constexpr bool kCanStagger = Lanes == kChunkBytes;
 
  public:
+  /// `start` is the number of the walk in its tile.
   CSL_INLINE Gather(Block block, const TileInput& input, std::uint32_t tile_offset,
-                    std::uint32_t row, std::uint32_t column)
+                    std::uint32_t start, std::uint32_t row, std::uint32_t column)
       : block_(block),
         input_(input),
         row_offset_(block.shared_begin() + input.image_begin + tile_offset % kChunkBytes +
                     input.output_row_in_image(row)) {
     const TileMap& columns = input.output_column_in_image;
-    offsets_ = columns(Indices<Lanes>::from(column));
-    in_one_piece_ = columns.stride == Size && columns.run_from(column) >= Lanes &&
+    offsets_ = Indices<Lanes>::from(column);
+    if (staggers()) {
+      first_word_ = start / 8 % 4;
+      CSL_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        offsets_[lane] = column + (lane / 4 + first_word_) % 4 * 4 + lane % 4;
+      }
+    }
+    offsets_ = columns(offsets_);
+    in_one_piece_ = !staggers() && columns.stride == Size && columns.run_from(column) >= Lanes &&
                     ((row_offset_ + offsets_[0]) | input.gather_step) % kBytes == 0;
   }
 
   CSL_INLINE const Bits<kBytes>& next() {
-    const auto address = [&](int lane) {
-      return block_.shared(swizzle(row_offset_ + offsets_[lane], input_.swizzle_shift));
-    };
     // An input that is broadcast along the walk is read once.
     if (!is_read_ || input_.gather_step != 0) {
-      pack_ =
-          in_one_piece_
-              ? load_bits<kBytes>(address(0))
-              : pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address(lane)); });
+      pack_ = read();
     }
     is_read_ = true;
     row_offset_ += input_.gather_step;
@@ -94,9 +98,29 @@ class Gather {
   }
 
  private:
+  [[nodiscard]] CSL_INLINE bool staggers() const { return kCanStagger && input_.staggers; }
+
+  [[nodiscard]] CSL_INLINE Bits<kBytes> read() const {
+    const auto address = [&](int lane) {
+      return block_.shared(swizzle(row_offset_ + offsets_[lane], input_.swizzle_shift));
+    };
+    if (in_one_piece_) {
+      return load_bits<kBytes>(address(0));
+    }
+    const auto pack =
+        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address(lane)); });
+    if constexpr (kCanStagger) {
+      if (staggers()) {
+        return rotate_words(pack, first_word_);
+      }
+    }
+    return pack;
+  }
+
   Block block_;
   const TileInput& input_;
   std::uint32_t row_offset_;
+  std::uint32_t first_word_ = 0;
   Indices<Lanes> offsets_;
   bool in_one_piece_;
   bool is_read_ = false;

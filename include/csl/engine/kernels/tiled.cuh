@@ -102,7 +102,7 @@ struct TiledKernel {
         }
         write(images_ready, slot, row_offset, steps,
               Gather<Op::template kSize<I>, kLanes>(block, plan.inputs[I], tile.offset[I + 1],
-                                                    at.row, slot.first())...);
+                                                    index, at.row, slot.first())...);
         at.steps -= steps;
         column += static_cast<int>(steps) * column_step;
       } while (at.steps > 0 && column < end);

@@ -79,7 +79,8 @@ struct StridedPlan {
   std::uint32_t rows_ahead;    ///< How early to prefetch rows that end inside sectors; 0 for never.
   bool reuses_inputs = N > 1;  ///< All are broadcast widely, so L1 is better kept for them.
   Access access[N];
-  MappedOperand operands[N];  ///< The output's map counts rows; the inputs', elements.
+  std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
+  MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
 
   CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes) {
     const auto [row_axes, length] = geometry.leading_run(0);
@@ -106,6 +107,14 @@ struct StridedPlan {
       access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
       reuses_inputs = reuses_inputs && geometry.is_minor(o);
     }
+    // Threads that work long on their indices keep too few loads in flight without prefetching.
+    bool works_long = rows > 1 && ends_alignment < pack_bytes;
+    for (std::size_t o = 1; o < N; ++o) {
+      works_long = works_long || access[o] >= Access::two_values;
+    }
+    for (std::size_t o = 0; o < N; ++o) {
+      bytes_ahead[o] = works_long && is_read_in_order(geometry, o) ? tuning::kPrefetchBytes : 0;
+    }
   }
 
   [[nodiscard, gnu::cold]] std::string describe() const {
@@ -120,6 +129,18 @@ struct StridedPlan {
   }
 
  private:
+  /// Whether an operand is met once, from its start to its end, with few gaps.
+  static bool is_read_in_order(const Geometry<N>& geometry, std::size_t o) {
+    std::int64_t span = geometry.element_size[o];
+    for (int a = 0; a < geometry.rank; ++a) {
+      if (geometry.stride(o, a) < span) {
+        return false;
+      }
+      span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
+    }
+    return span - span / 32 <= geometry.count() * geometry.element_size[o];
+  }
+
   /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
   CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
                                            bool packs_in_step) {

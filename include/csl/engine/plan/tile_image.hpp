@@ -115,4 +115,17 @@ inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk
   return best_shift;
 }
 
+/// Whether the quarters of a warp would meet in the same banks, reading byte by byte from the same
+/// place in chunks of their own.
+inline bool should_stagger(const TileInput& input, const TileWalk& walk) {
+  const auto size_of_step = [](std::uint32_t step) { return std::abs(static_cast<int>(step)); };
+  const TileMap& columns = input.output_column_in_image;
+  const bool read_whole = columns.stride == 1 && columns.run() % kChunkBytes == 0;
+  const bool packs_share_chunks = size_of_step(columns(kChunkBytes) - columns(0)) < 12;
+  const bool rows_share_chunks = walk.starting_rows.value() > 2 &&
+                                 walk.packs_per_group.value() < kWarpThreads &&
+                                 size_of_step(input.output_row_in_image.stride) <= 4;
+  return !read_whole && !packs_share_chunks && !rows_share_chunks;
+}
+
 }  // namespace csl::detail

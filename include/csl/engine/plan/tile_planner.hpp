@@ -209,6 +209,7 @@ class TilePlanner {
       column.add_axis(shape_[a], image.stride(a));
     }
     input.gather_step = u32(output_walk.step() * image.stride(output_walk.axis()));
+    input.staggers = lanes_ == kChunkBytes && should_stagger(input, plan_.walk);
     input.swizzle_shift = choose_swizzle(input, plan_.walk, lanes_, plan_.row_length);
     return image.size();
   }

@@ -112,10 +112,18 @@ class TileShape {
 
   /// How long an operand's run is, for the purpose of finding the shortest.
   [[nodiscard]] std::int64_t weighed_bytes(std::size_t o) const {
+    const TileRun& run = runs_[o];
+    if (o > 0) {
+      // Walks across misaligned rows step by a sector of the output, so they need many elements.
+      const bool wider = geometry_.element_size[o] > geometry_.element_size[0];
+      return wider && starts_anywhere(1)
+                 ? run.bytes / geometry_.element_size[o] * geometry_.element_size[0]
+                 : run.bytes;
+    }
     // Tiles cannot cheaply share out the partial sectors of a run over several axes.
-    const bool costly_ends =
-        o == 0 && runs_[0].open_axis > 0 && starts_anywhere(runs_[0].open_axis + 1);
-    return runs_[o].bytes / (costly_ends && runs_[o].bytes < tuning::kGoodRunBytes ? 4 : 1);
+    const bool costly_ends = run.open_axis > 0 && run.bytes < tuning::kGoodRunBytes &&
+                             starts_anywhere(run.open_axis + 1);
+    return costly_ends ? run.bytes / 4 : run.bytes;
   }
 
   [[nodiscard]] bool can_grow(int axis, unsigned closed_axes) const {

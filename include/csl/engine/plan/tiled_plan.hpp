@@ -36,6 +36,8 @@ struct TileInput {
   TileMap row_in_image;
 
   std::uint32_t gather_step;  ///< The step of the output's walk in the image.
+  /// For packs of 16 lanes: each quarter of a warp starts its gather at another word of the pack.
+  bool staggers;
   TileMap output_row_in_image;
   TileMap output_column_in_image;
 };

@@ -22,8 +22,8 @@ inline constexpr std::int64_t kReleasingBlocks = 2112;
 
 /// From this length, what happens at the ends of a row costs little.
 inline constexpr std::int64_t kLongRowBytes = 2048;
-/// How far ahead of its writes the strided kernel prefetches partial sectors.
-inline constexpr std::int64_t kPrefetchBytes = 4 << 20;
+/// How far ahead the strided kernel prefetches.
+inline constexpr std::int64_t kPrefetchBytes = 2 << 20;
 
 /// An input whose runs are shorter than this is read through tiles...
 inline constexpr std::int64_t kShortRunBytes = 128;
