@@ -131,6 +131,9 @@ std::vector<Case> read_cases(const std::string& path) {
     if (number == 1 && !line.empty() && static_cast<unsigned char>(line[0]) >= 0xEF) {
       throw std::runtime_error(origin + ": starts with a byte-order mark; save it as plain UTF-8");
     }
+    if (!line.empty() && line.find('\r') < line.size() - 1) {
+      throw std::runtime_error(origin + ": lines end in CR alone; save them with LF or CRLF");
+    }
     line.erase(std::min(line.find('#'), line.size()));
     if (line.find_first_not_of(" \t\r") != std::string::npos) {
       cases.push_back(parse_case(line, origin));

@@ -143,6 +143,32 @@ TEST_EVERYWHERE("large parts that are transposed or misaligned, among small ones
   require_equal(back.elements(), expected);
 }
 
+TEST_EVERYWHERE("hundreds of narrow parts, alike or not", "[movement]") {
+  constexpr std::int64_t kRows = 37;
+  for (const DType dtype : {DType::u8, DType::f16, DType::f32}) {
+    for (const std::int64_t kinds : {1, 3}) {
+      std::vector<Specimen> parts;
+      std::int64_t columns = 0;
+      for (std::int64_t p = 0; p < 300; ++p) {
+        parts.emplace_back(run, dtype, Placement{{kRows, 5 + p % kinds}});
+        columns += 5 + p % kinds;
+      }
+      Elements expected = counting(kRows * columns);
+      std::transform(expected.begin(), expected.end(), expected.begin(),
+                     [](auto n) { return n % 251; });
+      const Specimen x(run, dtype, {{kRows, columns}}, expected);
+      const Specimen back(run, dtype, {{kRows, columns}});
+      run([&](Executor e) {
+        csl::split(e, parts, x, 1);
+        csl::concat(e, back, parts, 1);
+      });
+      CHECK(parts.back().elements().back() == expected.back());
+      CHECK(parts[1].elements()[5 + 1 % kinds] == expected[columns + 5]);
+      require_equal(back.elements(), expected);
+    }
+  }
+}
+
 TEST_EVERYWHERE("split may write interleaved views of one buffer", "[movement]") {
   check_moves(run, {6}, {6},
               [](Executor e, auto out, auto x) {

@@ -12,9 +12,8 @@ static_assert(!std::is_copy_constructible_v<csl::Tensor<float>>);
 static_assert(!std::is_convertible_v<const csl::Tensor<float>&, csl::AnySpan>);
 
 TEST_EVERYWHERE("tensors upload, serve as operands and download", "[runtime]") {
-  const Floats values = {-1, 2, -3, 4};
   std::vector<csl::Tensor<float>> parts;
-  parts.emplace_back(run.executor(), csl::Dims{2, 2}).upload(values);
+  parts.emplace_back(run.executor(), csl::Dims{2, 2}).upload(Floats{-1, 2, -3, 4});
   parts.emplace_back(run.executor(), csl::Dims{1, 2});
   csl::Tensor<float> out(run.executor(), {3, 2});
   run([&](Executor e) {
@@ -23,7 +22,7 @@ TEST_EVERYWHERE("tensors upload, serve as operands and download", "[runtime]") {
     csl::concat(e, out, parts, 0);
   });
   CHECK(out.download() == Floats{0, 2, 0, 4, 9, 9});
-  check_error(csl::ErrorCode::shape_mismatch, "4 host elements", [&] { out.upload(values); });
+  check_error(csl::ErrorCode::shape_mismatch, "4 host elements", [&] { out.upload(Floats(4)); });
 
   const float* const data = out.data();
   const csl::Tensor<float> moved = std::move(out);

@@ -1,5 +1,7 @@
 // The header-only interface: csl::transform, and the pieces for users' own kernels.
 
+#include <numeric>
+
 #include "csl/transform.cuh"
 
 #include "support/errors.hpp"
@@ -28,6 +30,13 @@ struct Lookup {
 
 struct Swap {
   __host__ __device__ float2 operator()(float2 z) const { return {z.y, z.x}; }
+};
+
+struct Sum {
+  template <class... T>
+  __host__ __device__ float operator()(T... terms) const {
+    return (... + terms);
+  }
 };
 
 struct DeviceOnly {
@@ -85,6 +94,27 @@ TEST_EVERYWHERE("transform takes mixed types and layouts", "[transform]") {
             : (static_cast<double>(pixel) - 10.0 * static_cast<double>(channel + 1)) / 2 + 4);
   }
   CHECK(out.values() == expected);
+}
+
+TEST_EVERYWHERE("transform takes many inputs, transposed in different ways", "[transform]") {
+  constexpr std::int64_t kSide = 37;
+  const Shape cube(3, kSide);
+  Doubles values(kSide * kSide * kSide);
+  std::iota(values.begin(), values.end(), 0);
+  const Specimen numbered = Specimen::of(run, DType::f32, {cube}, values);
+  const Specimen sums = Specimen::of(run, DType::f32, {cube}, Doubles(values.size(), 1));
+  const auto x = numbered.span().as<float>();
+  const auto out = sums.span().as<float>();
+  run([&](Executor e) {
+    csl::transform(e, out, Sum{}, out, x, x.permuted({0, 2, 1}), x.permuted({1, 0, 2}),
+                   x.permuted({1, 2, 0}), x.permuted({2, 0, 1}), x.permuted({2, 1, 0}));
+  });
+  Doubles expected;
+  for_each_index(cube, [&](const Shape& i) {
+    expected.push_back(
+        static_cast<double>(1 + 2 * (i[0] + i[1] + i[2]) * (kSide * kSide + kSide + 1)));
+  });
+  CHECK(sums.values() == expected);
 }
 
 TEST_EVERYWHERE("a functor sees only real elements", "[transform]") {

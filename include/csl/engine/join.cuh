@@ -9,6 +9,7 @@
 #include "csl/engine/kernels/slab.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/join_planner.hpp"
+#include "csl/engine/plan/slab_planner.hpp"
 #include "csl/engine/plan/validate.hpp"
 
 namespace csl::detail {
@@ -141,11 +142,11 @@ class Join {
       return;
     }
     const AnyView window = whole_.sliced(axis_, start, stop);
-    const JoinPlanner<Any> planner(window, parts_, first, end, axis_);
-    if (end - first <= SmallTable::capacity(planner.rank())) {
-      launch_with<SmallTable>(planner);
-    } else if (end - first <= LargeTable::capacity(planner.rank())) {
-      launch_with<LargeTable>(planner);
+    const JoinGeometry<Any> geometry(window, parts_, first, end, axis_);
+    if (end - first <= SmallTable::capacity(geometry.rank())) {
+      launch_with<SmallTable>(geometry);
+    } else if (end - first <= LargeTable::capacity(geometry.rank())) {
+      launch_with<LargeTable>(geometry);
     } else {
       const std::size_t middle = first + (end - first) / 2;
       std::int64_t position = start;
@@ -158,18 +159,18 @@ class Join {
   }
 
   template <class Table>
-  void launch_with(const JoinPlanner<Any>& planner) const {
-    if (const std::int64_t rows = planner.slab_rows(); rows > 0) {
-      dispatch_size<kChunkBytes / 2>(planner.element_size(), [&](auto size) {
+  void launch_with(const JoinGeometry<Any>& geometry) const {
+    if (const std::int64_t rows = slab_rows(geometry); rows > 0) {
+      dispatch_size<kChunkBytes / 2>(geometry.element_size(), [&](auto size) {
         SlabKernel<size(), SlabPlan<kSplits, Table>> body;
-        planner.build(body.plan, rows);
+        plan_slabs(geometry, rows, body.plan);
         launch<kTargets>(kOp, executor_, body);
       });
       return;
     }
-    dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
+    dispatch_size<kChunkBytes>(geometry.element_size(), [&](auto size) {
       WalkKernel<size(), JoinPlan<kDirection, Table>> body;
-      planner.build(body.plan);
+      plan_join(geometry, body.plan);
       launch<kTargets>(kOp, executor_, body);
     });
   }

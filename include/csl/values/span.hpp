@@ -29,11 +29,12 @@ class Span {
   template <class U, std::enable_if_t<detail::kSameOrAddsConst<U, T>, int> = 0>
   CSL_HOST_DEVICE Span(Span<U> other) : Span(other.data(), other.size()) {}
 
-  /// From a contiguous container, such as a std::vector.
-  template <class Container, class = typename Container::iterator,
+  /// From a contiguous container, such as a std::vector. A View takes a temporary one too.
+  template <class Container, class = typename std::remove_reference_t<Container>::iterator,
+            class = std::enable_if_t<std::is_lvalue_reference_v<Container> || std::is_const_v<T>>,
             class U = std::remove_pointer_t<decltype(std::declval<Container&>().data())>,
             std::enable_if_t<detail::kSameOrAddsConst<U, T>, int> = 0>
-  Span(Container& container)
+  Span(Container&& container)
       : Span(container.data(), static_cast<std::int64_t>(container.size())) {}
 
   [[nodiscard]] CSL_HOST_DEVICE T* data() const { return data_; }

@@ -58,12 +58,13 @@ struct FlatPlan {
 };
 
 /// How the strided kernel reads a pack of an input, from cheapest to dearest.
-enum class Access : std::uint32_t {  // NOLINT(performance-enum-size): bytes cost instructions.
-  aligned,                           ///< One vector load.
-  one_value,                         ///< One element, broadcast.
-  two_values,                        ///< The pack may end one broadcast run and start the next.
-  windows,  ///< Words from one or two contiguous runs of small elements, at any alignment.
-  gather,   ///< Element by element.
+// NOLINTNEXTLINE(performance-enum-size): a kernel spends instructions on reading a byte.
+enum class Access : std::uint32_t {
+  aligned,     ///< One vector load.
+  one_value,   ///< One element, broadcast.
+  two_values,  ///< The pack may end one broadcast run and start the next.
+  windows,     ///< Words from one or two contiguous runs of small elements, at any alignment.
+  gather,      ///< Element by element.
 };
 
 /// The output is rows of contiguous elements, written in aligned packs. Inputs have any layout.

@@ -49,8 +49,9 @@ inline constexpr std::int64_t kNearReadBytes = 2800;
 
 inline constexpr std::int64_t kSlabBytes = 4096;
 inline constexpr std::int64_t kSlabsPerBlock = 3;
-/// Many parts below this width are joined through slabs whatever their elements, in blocks of about
-/// kManyPartsBlockBytes.
+/// More than kFewParts, of a mean width below kNarrowPartBytes, are joined through slabs whatever
+/// their elements, in blocks of about kManyPartsBlockBytes.
+inline constexpr std::int64_t kFewParts = 8;
 inline constexpr std::int64_t kNarrowPartBytes = 96;
 inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 
@@ -58,6 +59,8 @@ inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 inline constexpr std::int64_t kWalkBytes = 32;
 /// ...if that leaves this many threads.
 inline constexpr std::int64_t kWantedWalkThreads = 24576;
+/// With more parts than this, walks are twice as long, to pay for the search.
+inline constexpr std::int64_t kQuicklySearchedParts = 16;
 
 /// From these sizes, a part of a concat or split that is transposed, or whose long runs start
 /// inside words, is worth a launch of its own.

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+
+#include "csl/engine/plan/join_geometry.hpp"
+#include "csl/engine/plan/slab_plan.hpp"
+
+namespace csl::detail {
+
+template <class Any>
+bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
+  return geometry.parts() > tuning::kFewParts &&
+         geometry.extent(0) * geometry.element_size() < geometry.parts() * tuning::kNarrowPartBytes;
+}
+
+/// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
+template <class Any>
+std::int64_t slab_rows(const JoinGeometry<Any>& geometry) {
+  const std::int64_t size = geometry.element_size();
+  const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
+  if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
+    return 0;
+  }
+  bool contiguous = true;
+  std::int64_t alignment = kSectorBytes;
+  const auto examine = [&](const AnyView& view) {
+    const std::int64_t width_bytes = geometry.width(view) * size;
+    contiguous = contiguous && operand_of(view).address % kChunkBytes == 0 &&
+                 geometry.stride(view, 0) == size && geometry.stride(view, 1) == width_bytes;
+    alignment = alignment_of(width_bytes, alignment);
+  };
+  examine(geometry.whole());
+  geometry.for_each_part(examine);
+
+  // With few parts, slabs pay only if a thread has one chunk of each.
+  const std::int64_t most =
+      has_many_narrow_parts(geometry) ? kMaxSharedBytes : tuning::kMaxBlockThreads * kChunkBytes;
+  const std::int64_t row_bytes = geometry.extent(0) * size;
+  for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
+    const std::int64_t least = ceil_div(piece, alignment);
+    const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
+    if (contiguous && rows * row_bytes <= most) {
+      return rows;
+    }
+  }
+  return 0;
+}
+
+template <class Any, bool Splits, class Table>
+void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows,
+                SlabPlan<Splits, Table>& plan) {
+  constexpr int kSwizzlePeriod = 8 * kLineBytes;
+  const std::int64_t bytes = rows * geometry.extent(0) * geometry.element_size();
+  const std::int64_t chunks = bytes / kChunkBytes;
+  const std::int64_t pitch = round_up(bytes, kSwizzlePeriod);
+  const std::int64_t wanted = has_many_narrow_parts(geometry)
+                                  ? tuning::kManyPartsBlockBytes / bytes
+                                  : tuning::kSlabsPerBlock + (geometry.element_size() == 1 ? 1 : 0);
+  const std::int64_t most = clamped<std::int64_t>(wanted, 1, kMaxSharedBytes / pitch);
+  const std::int64_t passes = ceil_div(chunks, tuning::kMaxBlockThreads);
+
+  geometry.fill(plan.table);
+  plan.whole = operand_of(geometry.whole()).address;
+  plan.threads = u32(round_up(ceil_div(chunks, passes), kWarpThreads));
+  plan.rows = u32(geometry.extent(1));
+  plan.row_length = SmallDivisor(u32(geometry.extent(0)));
+  plan.slab_rows = SmallDivisor(u32(rows));
+  plan.slab_chunks = u32(chunks);
+  plan.slab_pitch = u32(pitch);
+  plan.slabs_per_block =
+      u32(clamped<std::int64_t>(geometry.extent(1) / rows / tuning::kWantedBlocks, 1, most));
+}
+
+}  // namespace csl::detail
