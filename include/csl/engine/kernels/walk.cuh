@@ -47,6 +47,7 @@ struct WalkKernel {
       if (static_cast<int>(elements[0]) >= walk.count) {
         return;
       }
+      std::uint32_t run = static_cast<int>(elements[0]) < 0 ? 0 : ~0U;
       // A lane beyond either end copies the element at that end again.
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -54,7 +55,6 @@ struct WalkKernel {
       }
       Cursor cursors[kLanes] = {};
       plan.locate(elements, cursors);
-      std::uint32_t run = index < 0 ? 0 : ~0U;
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
         run = lesser(run, cursors[lane].run);

@@ -45,8 +45,8 @@ struct FlatPlan {
 
   explicit FlatPlan(const Geometry<N>& geometry)
       : count(static_cast<std::int32_t>(geometry.count())),
-        lead(static_cast<std::int32_t>(geometry.address[0] % kLineBytes /
-                                       geometry.element_size[0])) {
+        lead(static_cast<std::int32_t>(
+            lead_in_line(geometry.address[0], geometry.element_size[0]))) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o] = region_of(geometry.bytes(o));
     }

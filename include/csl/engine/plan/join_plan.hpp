@@ -35,6 +35,8 @@ struct JoinPlan {
   FastDivisor inner;  ///< Elements in one index of the joined axis.
 
   /// For split; see elements_from().
+  bool part_by_part;
+  std::uint32_t element_size;
   FastDivisor period;
   FastDivisor period_per_position;
   std::uint32_t rows_per_period;
@@ -46,7 +48,7 @@ struct JoinPlan {
   /// through the rows of one step part by part, so that each output is written in whole sectors.
   template <int Lanes>
   [[nodiscard]] CSL_INLINE Indices<Lanes> elements_from(std::uint32_t index) const {
-    if (Direction == Kernel::concat || rows_per_period == 1) {
+    if (Direction == Kernel::concat || !part_by_part) {
       return Indices<Lanes>::from(index);
     }
     const std::uint32_t in_period = index % period;
@@ -54,8 +56,14 @@ struct JoinPlan {
     const std::uint32_t start = part.start() * inner.value();
     const std::uint32_t width = part.width() * inner.value();
     const std::uint32_t row_length = axes[joined_axis].extent.value() * inner.value();
-    const std::uint32_t in_part = in_period - start * rows_per_period;
-    std::uint32_t row_start = index - in_period + start + in_part / width * row_length;
+    // A part's share of a step is moved back to start on a sector, and so may start in the step
+    // before. It is counted from there, which keeps it positive.
+    const auto address =
+        static_cast<std::uint32_t>(part.address()) + part.start() * part.stride(joined_axis);
+    const std::uint32_t in_part = in_period - start * rows_per_period + rows_per_period * width -
+                                  address % kSectorBytes / element_size;
+    std::uint32_t row_start =
+        index - in_period - period.value() + start + in_part / width * row_length;
     std::uint32_t column = in_part % width;
     Indices<Lanes> elements;
     CSL_UNROLL

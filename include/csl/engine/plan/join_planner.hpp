@@ -50,12 +50,12 @@ void plan_join(const JoinGeometry<Any>& geometry, JoinPlan<Direction, Table>& pl
   const std::int64_t size = geometry.element_size();
   geometry.fill(plan.table);
 
-  std::int64_t widest_stride = 0;
+  std::int64_t widest_strides[kMaxRank] = {};
   std::int64_t width_alignment = kLineBytes;
   const auto examine = [&](const AnyView& view) {
     width_alignment = alignment_of(geometry.width(view), width_alignment);
     for (int a = 0; a < geometry.rank(); ++a) {
-      widest_stride = greater(widest_stride, std::abs(geometry.stride(view, a)));
+      widest_strides[a] = greater(widest_strides[a], std::abs(geometry.stride(view, a)));
     }
   };
   examine(whole);
@@ -67,24 +67,25 @@ void plan_join(const JoinGeometry<Any>& geometry, JoinPlan<Direction, Table>& pl
   for (int a = 0; a < geometry.rank(); ++a) {
     const std::int64_t extent = geometry.extent(a);
     const bool part_by_part = Direction == Kernel::split && a > joined;
-    chooser.offer(extent, a == joined ? extent / plan.table.parts : extent,
+    chooser.offer(extent, a == joined ? extent / plan.table.parts : extent, widest_strides[a],
                   part_by_part ? rows * width_alignment * inner * size : 0);
     inner *= a < joined ? extent : 1;
     rows *= a > joined ? extent : 1;
     plan.axes[a] = {FastDivisor(u32(extent)), static_cast<std::int32_t>(geometry.stride(whole, a))};
   }
   plan.whole = operand_of(whole).address;
-  plan.walk = chooser.walk(Direction == Kernel::concat ? plan.whole : 0, widest_stride,
-                           plan.table.parts > tuning::kQuicklySearchedParts ? 2 : 1);
   plan.rank = geometry.rank();
   plan.joined_axis = joined;
   plan.inner = FastDivisor(u32(inner));
-
-  const std::int64_t period = plan.walk.words_per_step.value() * word_lanes(size);
+  plan.part_by_part = Direction == Kernel::split && chooser.axis() > joined;
   plan.rows_per_period =
-      u32(plan.walk.axis > joined ? period / (inner * geometry.extent(joined)) : 1);
-  plan.period = FastDivisor(u32(period));
+      u32(plan.part_by_part ? chooser.period() / (inner * geometry.extent(joined)) : 1);
+  plan.period = FastDivisor(u32(chooser.period()));
   plan.period_per_position = FastDivisor(u32(plan.rows_per_period * inner));
+  plan.element_size = u32(size);
+  plan.walk = chooser.walk(Direction == Kernel::concat ? lead_in_line(plan.whole, size) : 0,
+                           plan.part_by_part ? chooser.period() : 0,
+                           plan.table.parts > tuning::kQuicklySearchedParts ? 2 : 1);
 }
 
 }  // namespace csl::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "csl/engine/plan/tuning.hpp"
 #include "csl/values/tensor_span.hpp"
 
 namespace csl::detail {
@@ -52,6 +53,11 @@ Operand operand_of(const TensorSpan<T>& view) {
 /// The planner works on addresses as numbers; this turns one back into a pointer for a kernel.
 CSL_INLINE char* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// The elements between the start of a cache line and `address`.
+inline std::int64_t lead_in_line(std::uintptr_t address, std::int64_t element_size) {
+  return static_cast<std::int64_t>(address % kLineBytes) / element_size;
 }
 
 /// Names an argument in an error: "the output", or "input 2".

@@ -109,15 +109,13 @@ class PadPlanner {
       return;
     }
     WalkChooser chooser(count, element_size_);
-    std::int64_t widest_stride = 0;
     for (int a = 0; a < plan.rank; ++a) {
       const Axis& axis = plan.axes[a];
       plan.extents[a] = FastDivisor(static_cast<std::uint32_t>(axis.extent));
-      chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent));
-      widest_stride = greater<std::int64_t>(
-          widest_stride, greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
+      chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent),
+                    greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
-    plan.walk = chooser.walk(plan.output, widest_stride);
+    plan.walk = chooser.walk(lead_in_line(plan.output, element_size_));
     run(plan);
   }
 

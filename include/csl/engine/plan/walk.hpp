@@ -51,41 +51,46 @@ class WalkChooser {
   WalkChooser(std::int64_t count, std::int64_t element_size)
       : count_(count), element_size_(element_size), lanes_(word_lanes(element_size)) {}
 
-  /// Steps along this axis stay constant for about `run` indices. An index writes pieces that are
-  /// multiples of `piece_bytes`; 0 stands for one piece.
-  void offer(std::int64_t extent, std::int64_t run, std::int64_t piece_bytes = 0) {
+  /// Steps along this axis stay constant for about `run` indices, and no stride along it is larger
+  /// than `widest_stride`. An index writes pieces that are multiples of `piece_bytes`; 0 stands for
+  /// one piece.
+  void offer(std::int64_t extent, std::int64_t run, std::int64_t widest_stride,
+             std::int64_t piece_bytes = 0) {
     const std::int64_t index_bytes = faster_ * element_size_;
     const std::int64_t boundary =
         4 * index_bytes < tuning::kLongRowBytes ? kLineBytes : kSectorBytes;
     const std::int64_t step =
         round_up(ceil_div(kWarpThreads * lanes_, faster_),
                  boundary / alignment_of(piece_bytes != 0 ? piece_bytes : index_bytes, boundary));
+    const bool steps_fit = widest_stride < (std::int64_t{1} << 31) / step;
+    const std::int64_t steps = steps_fit ? run / step : 0;
     // Only on the slowest axis does no walk start just before the end of a run.
-    const std::int64_t score = run / step * (faster_ * run == count_ ? 8 : 1);
+    const std::int64_t score = steps * (faster_ * run == count_ ? 8 : 1);
     if (axes_ == 0 || score > score_) {
       score_ = score;
       axis_ = axes_;
       step_ = step;
       period_ = step * faster_;
-      longest_ = greater<std::int64_t>(run / step, 1);
+      longest_ = greater<std::int64_t>(steps, 1);
     }
     faster_ *= extent;
     ++axes_;
   }
 
-  /// Words are aligned to the address `output`, and no stride is larger than `widest_stride`.
-  /// `effort` lengthens walks whose words are harder to find.
-  [[nodiscard]] Walk walk(std::uintptr_t output, std::int64_t widest_stride,
+  [[nodiscard]] int axis() const { return axis_; }
+  [[nodiscard]] std::int64_t period() const { return period_; }
+
+  /// The output begins `lead` elements into the first step, and the last step may have to reach
+  /// `overhang` elements past it. `effort` lengthens walks whose words are harder to find.
+  [[nodiscard]] Walk walk(std::int64_t lead, std::int64_t overhang = 0,
                           std::int64_t effort = 1) const {
-    const bool steps_fit = widest_stride < (std::int64_t{1} << 31) / step_;
     const std::int64_t most = lesser(longest_, effort * tuning::kWalkBytes / element_size_);
-    const std::int64_t steps = clamped<std::int64_t>(count_ / lanes_ / tuning::kWantedWalkThreads,
-                                                     1, steps_fit ? most : 1);
-    const auto lead = static_cast<std::int64_t>(output % kLineBytes) / element_size_;
+    const std::int64_t steps =
+        clamped<std::int64_t>(count_ / lanes_ / tuning::kWantedWalkThreads, 1, most);
     const std::int64_t words_per_step = period_ / lanes_;
     return {static_cast<std::int32_t>(count_),
             static_cast<std::int32_t>(lead),
-            u32(ceil_div(count_ + lead, period_ * steps) * words_per_step),
+            u32(ceil_div(count_ + lead + overhang, period_ * steps) * words_per_step),
             u32(steps),
             axis_,
             FastDivisor(u32(step_)),
