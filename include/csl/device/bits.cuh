@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -19,7 +20,7 @@ CSL_INLINE To bit_cast(const From& from) {
 /// Untyped bytes, which one instruction loads or stores. They are kept as whole registers, so a
 /// load is not unpacked, and so waited for, until its values are needed.
 template <int Bytes>
-struct [[gnu::may_alias]] alignas(Bytes) Bits {
+struct alignas(Bytes) Bits {
   static_assert(Bytes == 1 || Bytes == 2 || Bytes == 4 || Bytes == 8 || Bytes == 16,
                 "an element or a pack is 1, 2, 4, 8 or 16 bytes");
   static constexpr int kWords = (Bytes + 3) / 4;
@@ -44,12 +45,17 @@ using Vector =
     std::conditional_t<Bytes == 16, uint4,
                        std::conditional_t<Bytes == 8, uint2, typename Bits<Bytes>::Word>>;
 
+// The host checks the alignment that a GPU demands, but does not rely on it: g++ 13 can merge an
+// aligned access with the misaligned one of another branch.
 template <int Bytes>
 CSL_INLINE Bits<Bytes> load_bits(const void* address) {
 #ifdef __CUDA_ARCH__
   return bit_cast<Bits<Bytes>>(Vector<Bytes>(*static_cast<const Vector<Bytes>*>(address)));
 #else
-  return *static_cast<const Bits<Bytes>*>(address);
+  assert(reinterpret_cast<std::uintptr_t>(address) % Bytes == 0);
+  Bits<Bytes> bits;
+  memcpy(&bits, address, Bytes);
+  return bits;
 #endif
 }
 
@@ -58,7 +64,8 @@ CSL_INLINE void store_bits(void* address, const Bits<Bytes>& bits) {
 #ifdef __CUDA_ARCH__
   *static_cast<Vector<Bytes>*>(address) = bit_cast<Vector<Bytes>>(bits);
 #else
-  *static_cast<Bits<Bytes>*>(address) = bits;
+  assert(reinterpret_cast<std::uintptr_t>(address) % Bytes == 0);
+  memcpy(address, &bits, Bytes);
 #endif
 }
 

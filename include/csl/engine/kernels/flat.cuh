@@ -71,6 +71,11 @@ struct FlatKernel {
     Windows<Size> windows;
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
+      // An op that writes more than it reads has too few reads in flight to hide their latency.
+      if constexpr (Op::kInputBytes < Op::kOutSize) {
+        prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size,
+                       tuning::kPrefetchBytes);
+      }
       windows.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
     }
     return windows;

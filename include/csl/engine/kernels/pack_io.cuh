@@ -5,9 +5,16 @@
 #include <cstdint>
 
 #include "csl/device/bits.cuh"
+#include "csl/device/intrinsics.cuh"
 #include "csl/engine/plan/index_map.hpp"
 
 namespace csl::detail {
+
+CSL_INLINE void prefetch_ahead(const Region& region, std::uint32_t offset, std::uint32_t bytes) {
+  if (offset + bytes < region.end) {
+    prefetch_to_l2(region.base + (offset + bytes));
+  }
+}
 
 /// A pack's place in a row of the output.
 ///

@@ -22,8 +22,8 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
     return load_bits<Size>(input.region.base + offset);
   };
   const std::uint32_t head = input.map(first);
-  if (bytes_ahead != 0 && head + bytes_ahead < input.region.end) {
-    prefetch_to_l2(input.region.base + (head + bytes_ahead));
+  if (bytes_ahead != 0) {
+    prefetch_ahead(input.region, head, bytes_ahead);
   }
   if (Lanes == 1 || access == Access::aligned) {
     return load_bits<kBytes>(input.region.base + head);

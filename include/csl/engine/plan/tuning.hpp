@@ -22,7 +22,7 @@ inline constexpr std::int64_t kReleasingBlocks = 2112;
 
 /// From this length, what happens at the ends of a row costs little.
 inline constexpr std::int64_t kLongRowBytes = 2048;
-/// How far ahead the strided kernel prefetches.
+/// How far ahead the flat and strided kernels prefetch.
 inline constexpr std::int64_t kPrefetchBytes = 2 << 20;
 
 /// An input whose runs are shorter than this is read through tiles...
