@@ -23,8 +23,6 @@ CSL_INLINE void prefetch_ahead(const Region& region, std::uint32_t offset, std::
 template <int Size, int Lanes>
 class PackSlot {
  public:
-  PackSlot() = default;
-
   /// For the aligned pack at element `wanted`, of which only [begin, end) is this thread's to
   /// write.
   CSL_INLINE PackSlot(int wanted, int begin, int end, int row_length)
