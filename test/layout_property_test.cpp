@@ -239,15 +239,16 @@ TEST_EVERYWHERE("fill on random layouts", "[layouts]") {
 }
 
 TEST_EVERYWHERE("concat on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::concat), {Kernel::concat, Kernel::slab}));
+  CHECK(
+      includes(Trials(run).repeat(&Trials::concat), {Kernel::concat, Kernel::slab, Kernel::runs}));
 }
 
 TEST_EVERYWHERE("split on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::split), {Kernel::split, Kernel::slab}));
+  CHECK(includes(Trials(run).repeat(&Trials::split), {Kernel::split, Kernel::slab, Kernel::runs}));
 }
 
 TEST_EVERYWHERE("pad on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::pad), {Kernel::pad}));
+  CHECK(includes(Trials(run).repeat(&Trials::pad), {Kernel::pad, Kernel::runs}));
 }
 
 }  // namespace test

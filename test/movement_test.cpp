@@ -114,7 +114,7 @@ TEST_EVERYWHERE("concat takes negative axes, and empty and broadcast inputs", "[
               {1, 2, 3, 4, 5, 6});
 }
 
-TEST_EVERYWHERE("large parts that are transposed or misaligned, among small ones", "[movement]") {
+TEST_EVERYWHERE("a large transposed part, among others", "[movement]") {
   constexpr std::int64_t kRows = 1100;
   const std::vector<Placement> placements = {
       {{kRows, 3}}, {{kRows, 5}}, {{kRows, 2001}}, {{kRows, 7}}, {{kRows, 200}, {1, kRows}}};
@@ -131,9 +131,8 @@ TEST_EVERYWHERE("large parts that are transposed or misaligned, among small ones
   }
   csl::DryRun plan;
   csl::split(plan, parts, x, 1);
-  REQUIRE(plan.launches.size() == 4);
-  CHECK(plan.launches[1].kernel == csl::Kernel::strided);
-  CHECK(plan.launches[3].kernel == csl::Kernel::tiled);
+  REQUIRE(plan.launches.size() == 2);
+  CHECK(plan.launches[1].kernel == csl::Kernel::tiled);
   run([&](Executor e) {
     csl::split(e, parts, x, 1);
     csl::concat(e, back, parts, 1);
@@ -167,6 +166,49 @@ TEST_EVERYWHERE("hundreds of narrow parts, alike or not", "[movement]") {
       require_equal(back.elements(), expected);
     }
   }
+}
+
+TEST_EVERYWHERE("narrow parts that are pitched, flipped or misaligned go through slabs",
+                "[movement]") {
+  constexpr std::int64_t kRows = 301;
+  constexpr std::int64_t kParts = 40;
+  for (const DType dtype : {DType::u8, DType::f16, DType::f32}) {
+    std::vector<Specimen> parts;
+    Elements expected(kRows * kParts * 3);
+    for (std::int64_t p = 0; p < kParts; ++p) {
+      Elements elements(kRows * 3);
+      for (std::int64_t i = 0; i < kRows * 3; ++i) {
+        elements[i] = expected[i / 3 * kParts * 3 + p * 3 + i % 3] = (i + 7 * p) % 251;
+      }
+      parts.emplace_back(run, dtype, Placement{{kRows, 3}, {3 + p % 3, p % 4 == 3 ? -1 : 1}, p % 5},
+                         elements);
+    }
+    const Specimen out(run, dtype, {{kRows, kParts * 3}});
+    csl::DryRun plan;
+    csl::concat(plan, out, parts, 1);
+    CHECK(plan.launches.at(0).kernel == csl::Kernel::slab);
+    run([&](Executor e) { csl::concat(e, out, parts, 1); });
+    require_equal(out.elements(), expected);
+  }
+}
+
+TEST_EVERYWHERE("pad of an image's long rows repeats whole pixels", "[movement]") {
+  constexpr std::int64_t kWidth = 1001;
+  Elements pixels;
+  for_each_index({3, kWidth, 3},
+                 [&](const Shape& /*index*/) { pixels.push_back(pixels.size() % 251); });
+  Elements expected;
+  for_each_index({3, kWidth + 3, 3}, [&](const Shape& i) {
+    expected.push_back(pixels[(i[0] * kWidth + std::clamp(i[1] - 1, 0L, kWidth - 1)) * 3 + i[2]]);
+  });
+  const Specimen x(run, DType::u8, {{3, kWidth, 3}, {}, 5}, pixels);
+  const Specimen out(run, DType::u8, {{3, kWidth + 3, 3}, {}, 2});
+  const auto pad = [&](Executor e) { csl::pad(e, out, x, {0, 1, 0}, {0, 2, 0}, PadMode::edge); };
+  csl::DryRun plan;
+  pad(plan);
+  CHECK(plan.launches.at(0).kernel == csl::Kernel::runs);
+  run(pad);
+  require_equal(out.elements(), expected);
 }
 
 TEST_EVERYWHERE("split may write interleaved views of one buffer", "[movement]") {

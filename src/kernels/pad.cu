@@ -2,6 +2,7 @@
 
 #include "build.cuh"
 #include "copy.hpp"
+#include "csl/engine/kernels/runs.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/pad_planner.hpp"
 #include "csl/engine/plan/validate.hpp"
@@ -35,6 +36,24 @@ AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dim
   return x.window(offsets, kept);
 }
 
+template <class Index>
+void launch_pad(Executor executor, const PadPlanner<Index>& planner) {
+  planner.for_each_plan([&](const PadPlan<Index>& plan) {
+    if (const int axis = planner.axis_of_runs(); axis >= 0) {
+      dispatch_size<2>(planner.element_size(), [&](auto size) {
+        RunKernel<size(), PadPlan<Index>> body;
+        body.plan.locator = plan;
+        body.plan.follow(axis, plan.axes[axis].output_stride);
+        launch<kBuiltTargets>(kOp, executor, body);
+      });
+    } else {
+      dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
+        launch<kBuiltTargets>(kOp, executor, WalkKernel<size(), PadPlan<Index>>{plan});
+      });
+    }
+  });
+}
+
 void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims before, PadMode mode,
              Scalar value) {
   require_writable(kOp, {"output"}, operand_of(out));
@@ -43,18 +62,13 @@ void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims befor
   for (int axis = 0; axis < x.rank(); ++axis) {
     before[axis] = greater<std::int64_t>(before[axis], 0);
   }
-  const auto run = [&](auto index) {
-    const PadPlanner<decltype(index)> planner(operand_of(out), operand_of(x), before, mode,
-                                              bit_pattern(out.dtype(), value));
-    planner.for_each_plan([&](const PadPlan<decltype(index)>& plan) {
-      dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
-        launch<kBuiltTargets>(kOp, executor,
-                              WalkKernel<size(), std::decay_t<decltype(plan)>>{plan});
-      });
-    });
-  };
   const bool small = fits_small_index(operand_of(out)) && fits_small_index(operand_of(x));
-  small ? run(std::int32_t{}) : run(std::int64_t{});
+  const std::uint64_t constant = bit_pattern(out.dtype(), value);
+  if (small) {
+    launch_pad<std::int32_t>(executor, {operand_of(out), operand_of(x), before, mode, constant});
+  } else {
+    launch_pad<std::int64_t>(executor, {operand_of(out), operand_of(x), before, mode, constant});
+  }
 }
 
 }  // namespace

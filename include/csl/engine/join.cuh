@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "csl/engine/kernels/launch.cuh"
+#include "csl/engine/kernels/runs.cuh"
 #include "csl/engine/kernels/slab.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/join_planner.hpp"
@@ -79,7 +80,7 @@ class Join {
       const Any part = parts_[i];
       const std::int64_t end = position + part.shape()[axis_];
       const Whole window = whole_.sliced(axis_, position, end);
-      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, window, part))) {
+      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
         run_together(first, i, start, position);
         copy_alone(part, window);
         first = i + 1;
@@ -160,19 +161,26 @@ class Join {
 
   template <class Table>
   void launch_with(const JoinGeometry<Any>& geometry) const {
-    if (const std::int64_t rows = slab_rows(geometry); rows > 0) {
+    if (has_long_runs(geometry)) {
+      dispatch_size<2>(geometry.element_size(), [&](auto size) {
+        RunKernel<size(), JoinPlan<kDirection, Table>> body;
+        plan_join(geometry, body.plan.locator);
+        body.plan.follow(0, size());
+        launch<kTargets>(kOp, executor_, body);
+      });
+    } else if (const std::int64_t rows = slab_rows(geometry); rows > 0) {
       dispatch_size<kChunkBytes / 2>(geometry.element_size(), [&](auto size) {
         SlabKernel<size(), SlabPlan<kSplits, Table>> body;
         plan_slabs(geometry, rows, body.plan);
         launch<kTargets>(kOp, executor_, body);
       });
-      return;
+    } else {
+      dispatch_size<kChunkBytes>(geometry.element_size(), [&](auto size) {
+        WalkKernel<size(), JoinPlan<kDirection, Table>> body;
+        plan_join(geometry, body.plan);
+        launch<kTargets>(kOp, executor_, body);
+      });
     }
-    dispatch_size<kChunkBytes>(geometry.element_size(), [&](auto size) {
-      WalkKernel<size(), JoinPlan<kDirection, Table>> body;
-      plan_join(geometry, body.plan);
-      launch<kTargets>(kOp, executor_, body);
-    });
   }
 
   Executor executor_;

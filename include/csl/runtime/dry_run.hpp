@@ -9,11 +9,11 @@
 namespace csl {
 
 /// The kernels that carry every op. docs/architecture.md says when each is chosen.
-enum class Kernel : std::uint8_t { flat, strided, tiled, scalar, concat, split, slab, pad };
+enum class Kernel : std::uint8_t { flat, strided, tiled, scalar, concat, split, slab, pad, runs };
 
 inline std::string to_string(Kernel kernel) {
-  constexpr const char* kNames[] = {"flat",   "strided", "tiled", "scalar",
-                                    "concat", "split",   "slab",  "pad"};
+  constexpr const char* kNames[] = {"flat",  "strided", "tiled", "scalar", "concat",
+                                    "split", "slab",    "pad",   "runs"};
   return kNames[static_cast<int>(kernel)];
 }
 

@@ -72,6 +72,26 @@ class Block {
     }
   }
 
+  /// For each thread that `wants` it, its whole warp shares the calls of `visit(item)` for the
+  /// `count` items, at most 32, from that thread's `first`. Every thread must call this.
+  template <class Visit>
+  static CSL_INLINE void share_in_warp(bool wants, int first, int count, const Visit& visit) {
+#ifdef __CUDA_ARCH__
+    const auto lane = static_cast<int>(threadIdx.x % 32);
+    CSL_NO_UNROLL
+    for (unsigned waiting = __ballot_sync(~0U, wants); waiting != 0; waiting &= waiting - 1) {
+      const int item = __shfl_sync(~0U, first, __ffs(static_cast<int>(waiting)) - 1) + lane;
+      if (lane < count) {
+        visit(item);
+      }
+    }
+#else
+    for (int item = first; wants && item < first + count; ++item) {
+      visit(item);
+    }
+#endif
+  }
+
   static CSL_INLINE void sync() {
 #ifdef __CUDA_ARCH__
     __syncthreads();

@@ -18,7 +18,7 @@ CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_
   if (offset % (Size * Lanes) == 0) {
     window.hold(load_bits<Size * Lanes>(address));
   } else if (Size < 4 && window.fits(input, offset)) {
-    window.fetch(input, offset);
+    window.fetch(input.base, offset);
   } else {
     window.hold(
         pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));

@@ -89,8 +89,8 @@ class Window {
     return region.holds(offset & ~3U, 4 * kWords + 4);
   }
 
-  CSL_INLINE void fetch(const Region& region, std::uint32_t offset) {
-    const char* const address = region.base + (offset & ~3U);
+  CSL_INLINE void fetch(const char* base, std::uint32_t offset) {
+    const char* const address = base + (offset & ~3U);
     CSL_UNROLL
     for (int w = 0; w <= kWords; ++w) {
       words_[w] = load_bits<4>(address + 4 * w).words[0];

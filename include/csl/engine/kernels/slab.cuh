@@ -33,7 +33,7 @@ struct SlabKernel {
     CSL_NO_UNROLL
     for (const std::uint32_t chunk : block.share(greater(plan.slab_chunks, block.size()))) {
       const std::uint32_t first = lesser(chunk, plan.slab_chunks - 1) * kLanes;
-      const Chunks target = chunks(block, first, Plan::kSplits);
+      const Chunks target = chunks(block, locate(first, Plan::kSplits));
       Indices<kLanes> sources = plan.template sources<kLanes>(first);
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -52,6 +52,7 @@ struct SlabKernel {
 
  private:
   static constexpr int kLanes = kChunkBytes / Size;
+  using Chunk = typename Plan::Chunk;
 
   /// A thread's chunks in one tensor, in elements.
   struct Chunks {
@@ -64,8 +65,11 @@ struct SlabKernel {
   /// Shuffles the chunks of a line by the line's number. Slabs lie whole periods of it apart.
   static CSL_INLINE std::uint32_t swizzled(std::uint32_t offset) { return swizzle(offset, 3); }
 
-  [[nodiscard]] CSL_INLINE Chunks chunks(Block block, std::uint32_t first, bool in_part) const {
-    const auto chunk = in_part ? plan.chunk_of_part(first, Size) : plan.chunk_of_whole(first);
+  [[nodiscard]] CSL_INLINE Chunk locate(std::uint32_t first, bool in_part) const {
+    return in_part ? plan.chunk_of_part(first) : plan.chunk_of_whole(first);
+  }
+
+  [[nodiscard]] CSL_INLINE Chunks chunks(Block block, const Chunk& chunk) const {
     const std::uint32_t block_rows = plan.slab_rows.value() * plan.slabs_per_block;
     const std::uint32_t first_row = block.index() * block_rows;
     return {in_global_memory(pointer_to(chunk.tensor)),
@@ -75,9 +79,15 @@ struct SlabKernel {
   }
 
   CSL_INLINE void load(Block block, std::uint32_t chunk) const {
-    Chunks source = chunks(block, chunk * kLanes, !Plan::kSplits);
+    const Chunk place = locate(chunk * kLanes, !Plan::kSplits);
+    Chunks source = chunks(block, place);
     std::uint32_t target = swizzled(block.shared_begin() + chunk * kChunkBytes);
     block.await_inputs();
+    if (place.tensor % kChunkBytes != 0 || place.column_stride != Size ||
+        place.row_stride != static_cast<std::int32_t>(place.row_length * Size)) {
+      gather(block, place, source, target);
+      return;
+    }
     CSL_NO_UNROLL
     for (; source.offset + kLanes <= source.end;
          source.offset += source.step, target += plan.slab_pitch) {
@@ -88,6 +98,30 @@ struct SlabKernel {
     for (; source.offset < source.end; ++source.offset, target += Size) {
       store_bits(block.shared(target),
                  load_bits<Size>(source.tensor + std::int64_t{source.offset} * Size));
+    }
+  }
+
+  /// load() for a source that does not lie in aligned chunks.
+  CSL_INLINE void gather(Block block, const Chunk& place, Chunks source,
+                         std::uint32_t target) const {
+    const std::uint32_t first_column = source.offset % place.row_length;
+    const std::int64_t row_skip =
+        place.row_stride - std::int64_t{place.row_length} * place.column_stride;
+    const char* first = source.tensor +
+                        std::int64_t{source.offset / place.row_length} * place.row_stride +
+                        std::int64_t{first_column} * place.column_stride;
+    CSL_NO_UNROLL
+    for (; source.offset < source.end; source.offset += source.step, target += plan.slab_pitch) {
+      const char* address = first;
+      std::uint32_t column = first_column;
+      store_bits(block.shared(target), pack_lanes<Size, kLanes>([&](int lane) {
+                   const auto element =
+                       source.offset + lane < source.end ? load_bits<Size>(address) : Bits<Size>{};
+                   column = column + 1 == place.row_length ? 0 : column + 1;
+                   address += place.column_stride + (column == 0 ? row_skip : 0);
+                   return element;
+                 }));
+      first += std::int64_t{plan.slab_rows.value()} * place.row_stride;
     }
   }
 

@@ -46,12 +46,12 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
     using Words = Window<Size, Lanes>;
     if (Words::fits(input.region, head) && Words::fits(input.region, tail)) {
       Words head_words;
-      head_words.fetch(input.region, head);
+      head_words.fetch(input.region.base, head);
       if (!crosses) {
         return head_words.pack();
       }
       Words tail_words;
-      tail_words.fetch(input.region, tail);
+      tail_words.fetch(input.region.base, tail);
       return splice(head_words.pack(), tail_words.pack(), head_bytes);
     }
   }

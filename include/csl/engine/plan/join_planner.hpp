@@ -5,12 +5,13 @@
 
 #include "csl/engine/plan/join_geometry.hpp"
 #include "csl/engine/plan/join_plan.hpp"
+#include "csl/engine/plan/run_plan.hpp"
 
 namespace csl::detail {
 
-/// Whether a part is better copied by itself, to or from its `window` of the whole: when 32 bits
-/// cannot describe the two, or when it is large and either transposed or in long misaligned runs.
-inline bool stands_alone(const AnyView& whole, const AnyView& window, const AnyView& part) {
+/// Whether a part is better copied by itself: when 32 bits
+/// cannot describe it or the whole, or when it is large and transposed.
+inline bool stands_alone(const AnyView& whole, const AnyView& part) {
   const std::int64_t stride_limit = (std::int64_t{1} << 31) / whole.element_size();
   if (whole.size() > kMaxWalkElements) {
     return true;
@@ -30,17 +31,18 @@ inline bool stands_alone(const AnyView& whole, const AnyView& window, const AnyV
       transposed = transposed || (stride != 0 && stride < plane_stride);
     }
   }
-  const std::int64_t bytes = part.size() * part.element_size();
-  if (transposed) {
-    return planes * part.element_size() >= kSectorBytes && bytes >= tuning::kLoneTransposedBytes;
-  }
-  if (bytes < tuning::kLoneMisalignedBytes || part.element_size() >= 4) {
-    return false;
-  }
-  const Geometry<2> copy({operand_of(window), operand_of(part)});
-  return copy.is_dense(0) && copy.is_dense(1) &&
-         copy.axes[0].extent * part.element_size() >= tuning::kLongRowBytes &&
-         lesser(copy.run_alignment(0, 4), copy.run_alignment(1, 4)) < 4;
+  return transposed && planes * part.element_size() >= kSectorBytes &&
+         part.size() * part.element_size() >= tuning::kLoneTransposedBytes;
+}
+
+template <class Any>
+bool has_long_runs(const JoinGeometry<Any>& geometry) {
+  const std::int64_t size = geometry.element_size();
+  bool dense = geometry.stride(geometry.whole(), 0) == size;
+  geometry.for_each_part(
+      [&](const AnyView& part) { dense = dense && geometry.stride(part, 0) == size; });
+  const std::int64_t runs = geometry.joined_axis() == 0 ? geometry.parts() : 1;
+  return dense && suits_runs(size, geometry.extent(0) * size / runs);
 }
 
 template <class Any, Kernel Direction, class Table>

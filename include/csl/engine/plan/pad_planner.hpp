@@ -5,6 +5,7 @@
 
 #include "csl/engine/plan/geometry.hpp"
 #include "csl/engine/plan/pad_plan.hpp"
+#include "csl/engine/plan/run_plan.hpp"
 
 namespace csl::detail {
 
@@ -38,6 +39,24 @@ class PadPlanner {
 
   /// The size of the elements that the kernel moves, which may each be several of the tensors'.
   [[nodiscard]] std::int64_t element_size() const { return element_size_; }
+
+  /// The axis along which the tensors have long runs, or -1 if there is none. A short axis that is
+  /// not padded, such as an image's channels, may lie below it.
+  [[nodiscard]] int axis_of_runs() const {
+    std::int64_t index_bytes = element_size_;
+    for (int a = 0; a < plan_.rank; ++a) {
+      const Axis& axis = plan_.axes[a];
+      if (axis.input_stride != index_bytes || axis.output_stride != index_bytes) {
+        break;
+      }
+      const std::int64_t in_seam = regroups(axis) ? 1 : axis.extent - axis.input_extent + 1;
+      if (suits_runs(element_size_, axis.input_extent * index_bytes, in_seam * index_bytes)) {
+        return a;
+      }
+      index_bytes *= axis.is_padded() ? 0 : axis.extent;
+    }
+    return -1;
+  }
 
   /// Calls `run(plan)` for each launch.
   template <class Run>

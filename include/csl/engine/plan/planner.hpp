@@ -23,7 +23,9 @@ bool is_flat(const Geometry<N>& geometry) {
 template <std::size_t N>
 bool is_scattered(const Geometry<N>& geometry, std::size_t o, int lanes) {
   const ByteRange range = geometry.bytes(o);
-  if (range.end - range.begin <= static_cast<std::uintptr_t>(tuning::kCachedInputBytes)) {
+  const std::uintptr_t cached =
+      geometry.is_minor(o) ? tuning::kCachedMinorInputBytes : tuning::kCachedInputBytes;
+  if (range.end - range.begin <= cached) {
     return false;
   }
   const std::int64_t run = geometry.leading_run(o).second;

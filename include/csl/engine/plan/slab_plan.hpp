@@ -1,12 +1,12 @@
 #pragma once
 
-// concat and split of narrow, contiguous parts, whose elements are too small or too far apart for
+// concat and split of narrow parts, whose elements are too small or too far apart for
 // a walk through global memory.
 //
 // A *slab* is a number of whole rows, chosen so that each part has whole chunks in it. Its bytes
 // come in two orders: the whole's, row by row, and the parts', part by part. A block copies slabs
 // to shared memory in the source's order, and gathers packs from there in the target's. A thread
-// has the same chunk of every slab.
+// has the same chunk of every slab. Targets are contiguous and aligned, and sources had better be.
 
 #include <cstdint>
 #include <string>
@@ -27,9 +27,12 @@ struct SlabPlan {
     std::uint64_t tensor;
     std::uint32_t offset;
     std::uint32_t row_length;
+    std::int32_t column_stride;  ///< In bytes.
+    std::int32_t row_stride;
   };
 
   std::uintptr_t whole;
+  std::int32_t whole_strides[2];
   std::uint32_t threads;
   std::uint32_t rows;
   SmallDivisor row_length;
@@ -40,14 +43,15 @@ struct SlabPlan {
   Table table;
 
   [[nodiscard]] CSL_INLINE Chunk chunk_of_whole(std::uint32_t element) const {
-    return {whole, element, row_length.value()};
+    return {whole, element, row_length.value(), whole_strides[0], whole_strides[1]};
   }
 
   /// For an element in the parts' order.
-  [[nodiscard]] CSL_INLINE Chunk chunk_of_part(std::uint32_t element, std::uint32_t size) const {
+  [[nodiscard]] CSL_INLINE Chunk chunk_of_part(std::uint32_t element) const {
     const PartRecord part = table.find(element / slab_rows);
-    return {part.address() + part.start() * size, element - part.start() * slab_rows.value(),
-            part.width()};
+    return {part.address() + std::int64_t{part.start()} * part.stride(0),
+            element - part.start() * slab_rows.value(), part.width(), part.stride(0),
+            part.stride(1)};
   }
 
   /// The places in the source's order of the elements from `first` on in the target's.

@@ -21,16 +21,21 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry) {
   if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
     return 0;
   }
-  bool contiguous = true;
+  // Other sources are read element by element, which beats a walk only among many parts.
+  const bool any_source = has_many_narrow_parts(geometry);
+  bool suits = true;
   std::int64_t alignment = kSectorBytes;
-  const auto examine = [&](const AnyView& view) {
+  const auto examine = [&](const AnyView& view, bool is_source) {
     const std::int64_t width_bytes = geometry.width(view) * size;
-    contiguous = contiguous && operand_of(view).address % kChunkBytes == 0 &&
-                 geometry.stride(view, 0) == size && geometry.stride(view, 1) == width_bytes;
+    const bool in_chunks = operand_of(view).address % kChunkBytes == 0 &&
+                           geometry.stride(view, 0) == size &&
+                           geometry.stride(view, 1) == width_bytes;
+    suits = suits && (in_chunks || (is_source && any_source));
     alignment = alignment_of(width_bytes, alignment);
   };
-  examine(geometry.whole());
-  geometry.for_each_part(examine);
+  constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
+  examine(geometry.whole(), kSplits);
+  geometry.for_each_part([&](const AnyView& part) { examine(part, !kSplits); });
 
   // With few parts, slabs pay only if a thread has one chunk of each.
   const std::int64_t most =
@@ -39,7 +44,7 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry) {
   for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
     const std::int64_t least = ceil_div(piece, alignment);
     const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
-    if (contiguous && rows * row_bytes <= most) {
+    if (suits && rows * row_bytes <= most) {
       return rows;
     }
   }
@@ -61,6 +66,9 @@ void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows,
 
   geometry.fill(plan.table);
   plan.whole = operand_of(geometry.whole()).address;
+  for (const int a : {0, 1}) {
+    plan.whole_strides[a] = static_cast<std::int32_t>(geometry.stride(geometry.whole(), a));
+  }
   plan.threads = u32(round_up(ceil_div(chunks, passes), kWarpThreads));
   plan.rows = u32(geometry.extent(1));
   plan.row_length = SmallDivisor(u32(geometry.extent(0)));

@@ -27,8 +27,9 @@ inline constexpr std::int64_t kPrefetchBytes = 2 << 20;
 
 /// An input whose runs are shorter than this is read through tiles...
 inline constexpr std::int64_t kShortRunBytes = 128;
-/// ...unless it is small enough to stay in L1.
+/// ...unless it is small enough to stay in L1, which a widely broadcast one does more easily.
 inline constexpr std::int64_t kCachedInputBytes = 4096;
+inline constexpr std::int64_t kCachedMinorInputBytes = 96 << 10;
 
 /// Tiles and slabs shrink, to a point, until there are this many blocks.
 inline constexpr std::int64_t kWantedBlocks = 260;
@@ -62,10 +63,11 @@ inline constexpr std::int64_t kWantedWalkThreads = 24576;
 /// With more parts than this, walks are twice as long, to pay for the search.
 inline constexpr std::int64_t kQuicklySearchedParts = 16;
 
-/// From these sizes, a part of a concat or split that is transposed, or whose long runs start
-/// inside words, is worth a launch of its own.
+/// Runs of bytes this many times as long as their seams are copied in chunks, not walked.
+inline constexpr std::int64_t kRunPerSeam = 28;
+
+/// From this size, a part of a concat or split that is transposed is worth a launch of its own.
 inline constexpr std::int64_t kLoneTransposedBytes = 256 << 10;
-inline constexpr std::int64_t kLoneMisalignedBytes = 4 << 20;
 
 }  // namespace tuning
 }  // namespace csl::detail
