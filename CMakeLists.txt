@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(csl VERSION 0.1.0 LANGUAGES CXX
+project(csl VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "CUDA kernels for the memory-bound half of an inference engine")
 
 option(CSL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -15,6 +15,9 @@ endif()
 find_package(CUDAToolkit 12 REQUIRED)
 include(cmake/architectures.cmake)
 enable_language(CUDA)
+# This level is for the host code of .cu files, above all the host executor, which builds much
+# faster at it. Kernels are fully optimised at any level, and the planner is in a .cpp file.
+string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 include(cmake/warnings.cmake)
 include(GNUInstallDirs)
 
@@ -35,6 +38,10 @@ set_target_properties(csl PROPERTIES POSITION_INDEPENDENT_CODE ON
                                      CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(csl PRIVATE src/kernels)
 target_compile_definitions(csl PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
+# The driver unpacks a file's kernels when the first of them is launched.
+target_compile_options(csl PRIVATE
+  $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xfatbin=-compress-all>
+  $<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<VERSION_GREATER_EQUAL:${CMAKE_CUDA_COMPILER_VERSION},13>>:--compress-mode=size>)
 target_link_libraries(csl PUBLIC csl::headers)
 csl_enable_warnings(csl)
 

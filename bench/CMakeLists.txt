@@ -1,4 +1,10 @@
-add_executable(csl_bench main.cpp case.cpp random_cases.cpp report.cpp workload.cpp
+add_executable(csl_bench main.cpp case.cpp every_op.cpp random_cases.cpp report.cpp
+                         workload.cpp elementwise_workloads.cpp movement_workloads.cpp
                          fused.cu measure.cu peers.cu reference.cu)
-target_link_libraries(csl_bench PRIVATE csl::csl)
-csl_enable_warnings(csl_bench)
+add_executable(csl_accuracy accuracy_main.cpp accuracy.cu)
+
+foreach(program IN ITEMS csl_bench csl_accuracy)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${program} PRIVATE csl::csl)
+  csl_enable_warnings(${program})
+endforeach()

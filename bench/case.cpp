@@ -76,6 +76,9 @@ void parse_fields(Case& parsed) {
   for (const std::string& input : split(inputs, ';')) {
     parse_input(input, parsed.inputs);
   }
+  for (TensorSpec& input : parsed.inputs) {
+    input.dtype = parsed.input_type;
+  }
   for (std::string option; fields >> option;) {
     const std::size_t equals = option.find('=');
     if (equals == std::string::npos ||
@@ -101,6 +104,10 @@ double Case::number(const std::string& key, std::optional<double> fallback) cons
 
 int Case::integer(const std::string& key, std::optional<int> fallback) const {
   return fallback && options.count(key) == 0 ? *fallback : parse_number<int>(word(key));
+}
+
+csl::DType Case::dtype(const std::string& key, csl::DType fallback) const {
+  return options.count(key) == 0 ? fallback : parse_dtype(word(key), csl::AllTypes{});
 }
 
 std::vector<std::int64_t> Case::integers(const std::string& key) const {

@@ -27,6 +27,7 @@ Number parse_number(const std::string& text) {
 struct TensorSpec {
   csl::Layout layout;
   std::int64_t offset = 0;  ///< Of its lowest element from a 256-byte boundary, in elements.
+  csl::DType dtype{};
 };
 
 struct Case {
@@ -45,6 +46,7 @@ struct Case {
   [[nodiscard]] const std::string& word(const std::string& key) const;
   [[nodiscard]] double number(const std::string& key, std::optional<double> fallback = {}) const;
   [[nodiscard]] int integer(const std::string& key, std::optional<int> fallback = {}) const;
+  [[nodiscard]] csl::DType dtype(const std::string& key, csl::DType fallback) const;
   [[nodiscard]] std::vector<std::int64_t> integers(const std::string& key) const;
 };
 

@@ -1,45 +1,69 @@
 #include "fused.hpp"
 
+#include <tuple>
+
 #include "csl/transform.cuh"
 
 namespace bench {
 namespace {
 
-/// csl::transform, compiled for the GPU alone, with a first input of `In` and others of `Out`.
-template <class Out, class In = Out, class Functor, class... Views>
-void fuse(csl::Executor executor, const csl::AnySpan& out, Functor functor, const csl::AnyView& x,
-          const Views&... others) {
-  if (out.dtype() != csl::dtype_of<Out> || x.dtype() != csl::dtype_of<In>) {
-    throw csl::Error(csl::ErrorCode::unsupported, "the benchmark builds this op for other types");
+namespace fn = csl::fn;
+using Bfloat = __nv_bfloat16;
+
+/// csl::transform, compiled for the GPU alone. Returns false if the operands have other types.
+template <class Out, class... In, class Functor>
+bool fuse(csl::Executor executor, const Operands& operands, Functor functor) {
+  auto input = operands.inputs.begin();
+  if (operands.outputs[0].dtype() != csl::dtype_of<Out> ||
+      ((input++->dtype() != csl::dtype_of<In>) || ...)) {
+    return false;
   }
+  input = operands.inputs.begin();
+  const std::tuple views{input++->as<In>()...};
   const auto run = [&](auto&& where) {
-    csl::transform(where, out.as<Out>(), functor, x.as<In>(), others.template as<Out>()...);
+    std::apply(
+        [&](const auto&... in) {
+          csl::transform(where, operands.outputs[0].as<Out>(), functor, in...);
+        },
+        views);
   };
   executor.is_stream() ? run(executor.stream()) : run(*executor.dry_run());
+  return true;
+}
+
+bool try_transform(Formula formula, csl::Executor e, const Operands& o) {
+  const auto normalize = [] __device__(float x, float mean, float scale) {
+    return (x - mean) * scale;
+  };
+  switch (formula) {
+    case Formula::bias_add_relu:
+      return fuse<__half, __half, __half, __half>(
+          e, o, [] __device__(float x, float bias, float residual) {
+            return fn::Relu<>{}(x + bias + residual);
+          });
+    case Formula::scale_shift_mish:
+      return fuse<__half, __half, __half, __half>(e, o,
+                                                  [] __device__(float x, float scale, float shift) {
+                                                    return fn::Mish<__half>{}(x * scale + shift);
+                                                  });
+    case Formula::swiglu:
+      return fuse<Bfloat, Bfloat, Bfloat>(
+          e, o, [] __device__(float gate, float up) { return fn::Silu<Bfloat>{}(gate)*up; });
+    case Formula::geglu:
+      return fuse<__half, __half, __half>(
+          e, o, [] __device__(float gate, float up) { return fn::Gelu<__half>{}(gate)*up; });
+    default:
+      return fuse<__half, std::uint8_t, __half, __half>(e, o, normalize) ||
+             fuse<__half, std::uint8_t, float, float>(e, o, normalize);
+  }
 }
 
 }  // namespace
 
-void bias_add_relu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& x,
-                   const csl::AnyView& bias, const csl::AnyView& residual) {
-  fuse<__half>(
-      executor, out,
-      [] __device__(float a, float b, float c) { return csl::fn::Relu<>{}(a + b + c); }, x, bias,
-      residual);
-}
-
-void swiglu(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& gate,
-            const csl::AnyView& up) {
-  fuse<__nv_bfloat16>(
-      executor, out, [] __device__(float g, float u) { return g * csl::fn::Sigmoid<>{}(g)*u; },
-      gate, up);
-}
-
-void normalize(csl::Executor executor, const csl::AnySpan& out, const csl::AnyView& pixels,
-               const csl::AnyView& mean, const csl::AnyView& scale) {
-  fuse<__half, std::uint8_t>(
-      executor, out, [] __device__(float p, float m, float s) { return (p - m) * s; }, pixels, mean,
-      scale);
+void transform_as(Formula formula, csl::Executor executor, const Operands& operands) {
+  if (!try_transform(formula, executor, operands)) {
+    throw csl::Error(csl::ErrorCode::unsupported, "the benchmark builds this op for other types");
+  }
 }
 
 }  // namespace bench

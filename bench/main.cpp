@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "every_op.hpp"
 #include "placement.hpp"
 #include "random_cases.hpp"
 #include "report.hpp"
@@ -17,6 +18,8 @@ constexpr const char* kUsage = R"(usage: csl_bench [CASEFILE...] [options]
 Checks and times cases against a plain copy of the same bytes. cases.txt gives the format.
   --random N     add N random cases, and print their distribution and the ten worst
   --seed S       the seed of those cases (default 1)
+  --every-op     add a contiguous case for every op in every dtype that it takes
+  --cpu          time what a call costs the CPU, against a bare kernel launch
   --only REGEX   run the cases whose name it matches
   --json FILE    write a line per case: name, bytes, floor and csl (microseconds)
   --plan         print each case's plan and run nothing; needs no GPU
@@ -29,6 +32,8 @@ struct Options {
   std::uint64_t seed = 1;
   std::string only;
   std::string json;
+  bool every_op = false;
+  bool cpu = false;
   bool plan = false;
   bool help = false;
 };
@@ -38,6 +43,8 @@ Options parse_options(int argc, char** argv) {
                              {"seed", required_argument, nullptr, 's'},
                              {"only", required_argument, nullptr, 'o'},
                              {"json", required_argument, nullptr, 'j'},
+                             {"every-op", no_argument, nullptr, 'e'},
+                             {"cpu", no_argument, nullptr, 'c'},
                              {"plan", no_argument, nullptr, 'p'},
                              {"help", no_argument, nullptr, 'h'},
                              {}};
@@ -48,6 +55,8 @@ Options parse_options(int argc, char** argv) {
       case 's': options.seed = parse_number<std::uint64_t>(optarg); break;
       case 'o': options.only = optarg; break;
       case 'j': options.json = optarg; break;
+      case 'e': options.every_op = true; break;
+      case 'c': options.cpu = true; break;
       case 'p': options.plan = true; break;
       case 'h': options.help = true; break;
       default: throw std::runtime_error("see --help");
@@ -69,7 +78,7 @@ Job prepare(const Case& spec) {
   try {
     job.work = make_workload(spec);
     if (job.work) {
-      const Placement placement = imagine_placement(spec, *job.work);
+      const Placement placement = imagine_placement(*job.work);
       job.work->call(job.plan, placement.operands());
       if (job.plan.launches.empty()) {
         throw std::runtime_error("the case is empty");
@@ -96,6 +105,11 @@ std::vector<Job> prepare_all(const Options& options) {
   for (const Case& spec : cases) {
     if (std::regex_search(spec.name, wanted)) {
       jobs.push_back(prepare(spec));
+    }
+  }
+  for (const Case& spec : options.every_op ? every_op_cases() : std::vector<Case>{}) {
+    if (Job job = prepare(spec); job.work && std::regex_search(spec.name, wanted)) {
+      jobs.push_back(std::move(job));
     }
   }
   if (jobs.empty()) {
@@ -139,7 +153,8 @@ bool run(const std::vector<Job>& jobs, const Options& options) {
       print_missing(job.spec);
       continue;
     }
-    const Result& result = results.emplace_back(Result{&job.spec, measure(job.spec, *job.work)});
+    const Result& result = results.emplace_back(
+        Result{&job.spec, options.cpu ? measure_cpu(*job.work) : measure(job.spec, *job.work)});
     print_result(result);
     write_json_line(json, result);
     all_right = all_right && result.measured.wrong == 0;

@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 
 #include "peers.hpp"
@@ -21,6 +22,11 @@ __global__ void floor_copy(uint4* out, const uint4* in, std::int64_t count) {
   if (i < count) {
     out[i] = in[i];
   }
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
 }
 
 /// The median time of one of `calls` calls, captured in a graph.
@@ -44,8 +50,18 @@ double time_in_graph(const csl::Stream& stream, int calls, const std::function<v
   for (std::size_t i = kWarmUps; i < marks.size(); ++i) {
     times.push_back(1000.0 * marks[i].milliseconds_since(marks[i - 1]) / calls);
   }
-  std::sort(times.begin(), times.end());
-  return times[kReplays / 2];
+  return median(times);
+}
+
+/// The CPU's time for one call, in a batch short enough not to fill the stream's queue.
+double time_on_cpu(const csl::Stream& stream, const std::function<void()>& call) {
+  using Clock = std::chrono::steady_clock;
+  stream.synchronize();
+  const Clock::time_point start = Clock::now();
+  for (int i = 0; i < kSmallCalls; ++i) {
+    call();
+  }
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count() / kSmallCalls;
 }
 
 int sets_to_defeat_cache(std::int64_t bytes) {
@@ -59,7 +75,7 @@ int sets_to_defeat_cache(std::int64_t bytes) {
 }  // namespace
 
 Measurement measure(const Case& spec, const Workload& work) {
-  const Placement sizes = imagine_placement(spec, work);
+  const Placement sizes = imagine_placement(work);
   Measurement result;
   result.bytes = sizes.traffic();
   const std::int64_t floor_vectors = (result.bytes + 31) / 32;
@@ -75,13 +91,14 @@ Measurement measure(const Case& spec, const Workload& work) {
     return static_cast<char*>(memory.data()) + call % sets * set_bytes;
   };
   randomize(stream.get(), memory.data(), spec.input_type,
-            sets * set_bytes / csl::size_of(spec.input_type), result.bytes);
+            sets * set_bytes / csl::size_of(spec.input_type), work.range, result.bytes);
   std::vector<Operands> operands(sets);
   for (int set = 0; set < sets; ++set) {
-    operands[set] = Placement(spec, work, base(set)).operands();
+    operands[set] = Placement(work, base(set)).operands();
     for (const csl::AnyView& input : operands[set].inputs) {
       if (input.dtype() != spec.input_type && input.is_contiguous()) {
-        randomize(stream.get(), const_cast<void*>(input.data()), input.dtype(), input.size(), set);
+        randomize(stream.get(), const_cast<void*>(input.data()), input.dtype(), input.size(),
+                  work.range, set);
       }
     }
   }
@@ -107,13 +124,34 @@ Measurement measure(const Case& spec, const Workload& work) {
 
   // Again, since an op's output may be more regular than random data, which costs less power.
   randomize(stream.get(), memory.data(), spec.input_type,
-            sets * set_bytes / csl::size_of(spec.input_type), result.bytes);
+            sets * set_bytes / csl::size_of(spec.input_type), work.range, result.bytes);
   result.floor = time_in_graph(stream, calls, [&](int i) {
     const auto blocks = static_cast<unsigned>((floor_vectors + kFloorThreads - 1) / kFloorThreads);
     floor_copy<<<blocks, kFloorThreads, 0, stream.get()>>>(
         reinterpret_cast<uint4*>(base(i) + floor_half), reinterpret_cast<const uint4*>(base(i)),
         floor_vectors);
   });
+  return result;
+}
+
+Measurement measure_cpu(const Workload& work) {
+  constexpr int kBatches = 101;
+  const csl::Stream stream;
+  const csl::Buffer memory(stream, imagine_placement(work).size());
+  const Placement placement(work, static_cast<char*>(memory.data()));
+  std::vector<double> calls(kBatches);
+  std::vector<double> launches(kBatches);
+  for (int batch = 0; batch < kBatches; ++batch) {
+    calls[batch] = time_on_cpu(stream, [&] { work.call(stream, placement.operands()); });
+    launches[batch] = time_on_cpu(
+        stream, [&] { floor_copy<<<1, kFloorThreads, 0, stream.get()>>>(nullptr, nullptr, 0); });
+  }
+  Measurement result;
+  result.bytes = placement.traffic();
+  // Neighbouring batches drift together, so their differences are steadier than either.
+  std::transform(calls.begin(), calls.end(), launches.begin(), calls.begin(), std::minus<>());
+  result.floor = median(launches);
+  result.csl = result.floor + median(calls);
   return result;
 }
 

@@ -23,4 +23,7 @@ struct Measurement {
 
 Measurement measure(const Case& spec, const Workload& work);
 
+/// What a call costs the CPU outside a graph. The floor is a bare launch of the copy kernel.
+Measurement measure_cpu(const Workload& work);
+
 }  // namespace bench

@@ -8,8 +8,7 @@
 
 #include <cub/device/device_transform.cuh>
 
-#include "csl/device/activations.cuh"
-#include "csl/device/arithmetic.cuh"
+#include "csl/device/functors.cuh"
 
 namespace bench {
 namespace {
@@ -74,6 +73,9 @@ Peers same_type_peers(const Expectation& expected) {
     case Formula::sigmoid: return unary(fn::Sigmoid<T>{});
     case Formula::elu: return unary(fn::Elu<T>{p(0)});
     case Formula::softplus: return unary(fn::Softplus<T>{});
+    case Formula::silu: return unary(fn::Silu<T>{});
+    case Formula::gelu: return unary(fn::Gelu<T>{});
+    case Formula::mish: return unary(fn::Mish<T>{});
     case Formula::power: return unary(fn::Power<T>{p(0), p(1), p(2)});
     case Formula::add: return binary(fn::Add<T>{});
     case Formula::sub: return binary(fn::Sub<T>{});
@@ -101,7 +103,8 @@ Peers find_peers(const Expectation& expected, const std::vector<Operands>& check
   const csl::DType to = operands.outputs[0].dtype();
   const csl::DType from = operands.inputs.empty() ? to : operands.inputs[0].dtype();
   Peers peers;
-  if (checks.size() > 1 || !is_flat(operands, operands.outputs[0].shape()) ||
+  const bool has_number = expected.formula >= Formula::prelu && operands.inputs.size() == 1;
+  if (checks.size() > 1 || has_number || !is_flat(operands, operands.outputs[0].shape()) ||
       to > csl::DType::f64 || from > csl::DType::f64) {
     return peers;
   }

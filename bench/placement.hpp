@@ -14,15 +14,13 @@ inline std::int64_t align_to_boundary(std::int64_t bytes) { return (bytes + 255)
 
 class Placement {
  public:
-  Placement(const Case& spec, const Workload& work, char* base) : base_(base) {
+  Placement(const Workload& work, char* base) : base_(base) {
     for (const TensorSpec& input : work.inputs) {
-      // Where a case converts, the inputs after the first are parameters in the output's type.
-      const bool first = operands_.inputs.empty();
-      operands_.inputs.emplace_back(place(input, first ? spec.input_type : spec.output_type));
+      operands_.inputs.emplace_back(place(input));
     }
     input_bytes_ = size_;
     for (const TensorSpec& output : work.outputs) {
-      operands_.outputs.push_back(place(output, spec.output_type));
+      operands_.outputs.push_back(place(output));
     }
   }
 
@@ -36,7 +34,7 @@ class Placement {
   [[nodiscard]] std::int64_t traffic() const { return traffic_; }
 
  private:
-  csl::AnySpan place(const TensorSpec& tensor, csl::DType dtype) {
+  csl::AnySpan place(const TensorSpec& tensor) {
     const csl::Layout& layout = tensor.layout;
     std::int64_t first = tensor.offset;
     std::int64_t span = 1;
@@ -47,11 +45,11 @@ class Placement {
       span += std::abs(reach);
       distinct *= reach == 0 ? 1 : layout.shape()[axis];
     }
-    const int element_size = csl::size_of(dtype);
+    const int element_size = csl::size_of(tensor.dtype);
     char* const data = base_ + size_ + first * element_size;
     size_ += align_to_boundary((tensor.offset + span) * element_size);
     traffic_ += std::min({span, distinct, layout.size()}) * element_size;
-    return {data, dtype, layout.shape(), layout.strides()};
+    return {data, tensor.dtype, layout.shape(), layout.strides()};
   }
 
   char* base_;
@@ -62,8 +60,8 @@ class Placement {
 };
 
 /// A placement at a made-up address, for sizes and dry runs.
-inline Placement imagine_placement(const Case& spec, const Workload& work) {
-  return {spec, work, reinterpret_cast<char*>(std::uintptr_t{1} << 32)};  // NOLINT(*-int-to-ptr)
+inline Placement imagine_placement(const Workload& work) {
+  return {work, reinterpret_cast<char*>(std::uintptr_t{1} << 32)};  // NOLINT(*-int-to-ptr)
 }
 
 }  // namespace bench

@@ -17,6 +17,7 @@ struct Source {
 
 struct Sources {
   Source of_input[3];
+  bool are_integers = false;
 };
 
 template <class... T>
@@ -29,8 +30,9 @@ __device__ double read(const Source& source, std::int64_t offset, csl::TypeList<
   return value;
 }
 
-__device__ double read_element(const Source& source, std::int64_t index) {
-  return source.data == nullptr ? 0 : read(source, source.layout.offset_of(index), csl::AllTypes{});
+__device__ double read_element(const Source& source, std::int64_t index, double otherwise) {
+  return source.data == nullptr ? otherwise
+                                : read(source, source.layout.offset_of(index), csl::AllTypes{});
 }
 
 __device__ double read_remapped(const Expectation& expected, const Source& source,
@@ -58,44 +60,22 @@ __device__ double read_remapped(const Expectation& expected, const Source& sourc
   return read(source, offset, csl::AllTypes{});
 }
 
-__device__ double evaluate(Formula formula, const double* p, double x, double y, double z) {
-  switch (formula) {  // clang-format off
-    case Formula::constant: return p[0];
-    case Formula::relu: return fmax(x, 0.0);
-    case Formula::leaky_relu: return x < 0 ? p[0] * x : x;
-    case Formula::prelu: return x < 0 ? y * x : x;
-    case Formula::clip: return fmin(fmax(x, p[0]), p[1]);
-    case Formula::abs: return fabs(x);
-    case Formula::tanh: return tanh(x);
-    case Formula::sigmoid: return 1 / (1 + exp(-x));
-    case Formula::elu: return x < 0 ? p[0] * expm1(x) : x;
-    case Formula::softplus: return log1p(exp(x));
-    case Formula::power: return pow(p[2] + p[1] * x, p[0]);
-    case Formula::add: return x + y;
-    case Formula::sub: return x - y;
-    case Formula::mul: return x * y;
-    case Formula::div: return x / y;
-    case Formula::max: return fmax(x, y);
-    case Formula::min: return fmin(x, y);
-    case Formula::axpby: return p[0] * x + p[1] * y;
-    case Formula::bias_add_relu: return fmax(x + y + z, 0.0);
-    case Formula::swiglu: return x / (1 + exp(-x)) * y;
-    case Formula::normalize: return (x - y) * z;
-    default: return x;
-  }  // clang-format on
-}
-
 template <class Out>
 __global__ void check(Expectation expected, csl::TensorView<Out> out, Sources sources,
                       double tolerance, unsigned long long* wrong) {
   const Source* const in = sources.of_input;
   for (const std::int64_t i : csl::grid_stride(out.size())) {
-    const double exact =
-        expected.formula >= Formula::pad
-            ? read_remapped(expected, in[0], out.shape(), i)
-            : evaluate(expected.formula, expected.parameters, read_element(in[0], i),
-                       read_element(in[1], i), read_element(in[2], i));
-    const auto want = csl::numeric_cast<double>(csl::numeric_cast<Out>(exact));
+    constexpr bool kIntegers = std::is_integral_v<Out>;
+    const double exact = expected.formula >= Formula::pad
+                             ? read_remapped(expected, in[0], out.shape(), i)
+                             : oracle::evaluate(expected.formula, expected.parameters, kIntegers,
+                                                read_element(in[0], i, 0),
+                                                read_element(in[1], i, expected.later_inputs[0]),
+                                                read_element(in[2], i, expected.later_inputs[1]));
+    const bool wraps = kIntegers && sources.are_integers;
+    const auto want = csl::numeric_cast<double>(
+        wraps ? csl::numeric_cast<Out>(csl::numeric_cast<std::int64_t>(exact))
+              : csl::numeric_cast<Out>(exact));
     const auto got = csl::numeric_cast<double>(out[i]);
     // The added 1 allows for cancellation. The tests, not this, hold ops to their ULP bounds.
     if (got != want && !(isnan(got) && isnan(want)) &&
@@ -106,15 +86,15 @@ __global__ void check(Expectation expected, csl::TensorView<Out> out, Sources so
 }
 
 template <class T>
-__global__ void fill_randomly(csl::Span<T> values, std::uint64_t seed) {
+__global__ void fill_randomly(csl::Span<T> values, Range range, std::uint64_t seed) {
   for (const std::int64_t i : csl::grid_stride(values.size())) {
     std::uint64_t bits = i + (seed << 40);
     for (int round = 0; round < 3; ++round) {
       bits = (bits ^ bits >> 31) * 0x9E3779B97F4A7C15;
     }
-    values[i] = std::is_integral_v<T>
-                    ? csl::numeric_cast<T>(static_cast<int>(bits >> 56))
-                    : csl::numeric_cast<T>(static_cast<double>(bits) * 0x1p-61 - 4);
+    const double value = range.from + static_cast<double>(bits) * 0x1p-64 * (range.to - range.from);
+    values[i] =
+        std::is_same_v<T, bool> ? csl::numeric_cast<T>(bits >> 63) : csl::numeric_cast<T>(value);
   }
 }
 
@@ -132,11 +112,11 @@ double tolerance_for(Formula formula, csl::DType dtype) {
 
 }  // namespace
 
-void randomize(cudaStream_t stream, void* data, csl::DType dtype, std::int64_t count,
+void randomize(cudaStream_t stream, void* data, csl::DType dtype, std::int64_t count, Range range,
                std::uint64_t seed) {
   csl::dispatch("randomize", csl::AllTypes{}, dtype, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    fill_randomly<T><<<kBlocks, kThreads, 0, stream>>>({static_cast<T*>(data), count}, seed);
+    fill_randomly<T><<<kBlocks, kThreads, 0, stream>>>({static_cast<T*>(data), count}, range, seed);
   });
 }
 
@@ -147,6 +127,8 @@ std::uint64_t count_wrong(cudaStream_t stream, const Expectation& expected, cons
     const csl::AnyView input =
         expected.formula >= Formula::pad ? inputs[i] : inputs[i].broadcast_to(out.shape());
     sources.of_input[i] = {input.data(), input.dtype(), input.layout()};
+    sources.are_integers =
+        inputs[0].dtype() >= csl::DType::i8 && inputs[0].dtype() <= csl::DType::boolean;
   }
   csl::Tensor<unsigned long long> wrong(stream, {1});
   csl::check_cuda(cudaMemsetAsync(wrong.data(), 0, sizeof(*wrong.data()), stream), "count_wrong");

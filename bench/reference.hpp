@@ -6,46 +6,27 @@
 #include <vector>
 
 #include "csl/csl.hpp"
+#include "oracle/formulas.hpp"
 
 namespace bench {
 
-enum class Formula : std::uint8_t {
-  identity,
-  constant,
-  relu,
-  leaky_relu,
-  prelu,
-  clip,
-  abs,
-  tanh,
-  sigmoid,
-  elu,
-  softplus,
-  power,
-  add,
-  sub,
-  mul,
-  div,
-  max,
-  min,
-  axpby,
-  bias_add_relu,
-  swiglu,
-  normalize,
-  pad,     ///< By `shift`, in `mode`.
-  repeat,  ///< Each element `shift` times.
-};
+using oracle::Formula;
 
 /// What an output must hold.
 struct Expectation {
   Formula formula = Formula::identity;
   double parameters[3] = {};
-  csl::Dims shift;
+  csl::Dims shift;  ///< What pad puts before each axis, or how often repeat gives each element.
   csl::PadMode mode = csl::PadMode::constant;
+  double later_inputs[2] = {};  ///< The values of those that are not tensors.
 };
 
-/// Fills memory with values of `dtype` between -4 and 4, or with bytes if it is no float.
-void randomize(cudaStream_t stream, void* data, csl::DType dtype, std::int64_t count,
+struct Range {
+  double from;
+  double to;
+};
+
+void randomize(cudaStream_t stream, void* data, csl::DType dtype, std::int64_t count, Range range,
                std::uint64_t seed);
 
 /// Counts the elements of `out` that are wrong. It takes up to three inputs.

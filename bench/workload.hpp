@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "case.hpp"
@@ -25,12 +27,28 @@ struct Workload {
   std::vector<TensorSpec> outputs;
   Call call;
   Expectation expected;
+  Range range{};  ///< Of the inputs' values.
 
   /// Splits the operands into the (output, inputs) groups that `expected` describes.
   std::function<std::vector<Operands>(const Operands&)> checks = [](const Operands& operands) {
     return std::vector{operands};
   };
 };
+
+/// How the cases of one op become workloads.
+struct Recipe {
+  int inputs;  ///< 0 for any number.
+  std::vector<std::string> keys;
+  std::function<Workload(const Case&)> make;
+};
+
+using Recipes = std::map<std::string, Recipe>;
+
+Recipes elementwise_recipes();
+Recipes movement_recipes();
+
+/// A workload with the case's inputs, and outputs of these shapes.
+Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes);
 
 /// Empty if csl has no such op. Throws if the case does not suit its op.
 std::optional<Workload> make_workload(const Case& spec);

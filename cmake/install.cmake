@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(csl_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/csl)
-write_basic_package_version_file(csl-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(csl-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS csl csl_headers EXPORT csl-targets)
 install(DIRECTORY include/csl TYPE INCLUDE)

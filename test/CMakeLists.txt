@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/catch2.cmake)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp *_test.cu support/*.cpp)
 add_executable(csl_tests ${test_sources})
-target_include_directories(csl_tests PRIVATE . ../examples)
+target_include_directories(csl_tests PRIVATE . .. ../examples)
 # From CUDA 13, CCCL has a folder of its own.
 target_include_directories(csl_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}/cccl)
 target_compile_definitions(csl_tests PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
@@ -24,7 +24,7 @@ endif()
 
 if(TARGET csl_bench)
   file(GLOB case_files ${PROJECT_SOURCE_DIR}/bench/[a-z]*.txt)
-  add_test(NAME bench_plans COMMAND csl_bench --plan --random 1000 ${case_files})
+  add_test(NAME bench_plans COMMAND csl_bench --plan --every-op --random 1000 ${case_files})
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/malformed.txt "# Note\r\n\r\na.ok\trelu f32 8\r\na.bad relu f32 8y8\r\n")
   add_test(NAME bench_malformed_line COMMAND csl_bench --plan malformed.txt)
   set_tests_properties(bench_malformed_line PROPERTIES PASS_REGULAR_EXPRESSION "malformed.txt:4: input '8y8'")

@@ -8,16 +8,41 @@ namespace {
 
 using csl::Executor;
 
-/// The values of `from` at and around each point where rounding to `to` changes.
-std::vector<double> near_ties(DType from, DType to) {
-  std::vector<double> values = sweep(from);
-  for (const double value : sweep(to)) {
-    const double tie = value + std::copysign(ulp(to, value) / 2, value);
-    for (const double nudge : {-1.0, 0.0, 1.0}) {
-      values.push_back(rounded(from, tie + nudge * ulp(from, tie)));
-    }
+/// Elements of `from`: a spread of all, and those around each point where rounding to `to` changes.
+Elements telling_elements(DType from, DType to) {
+  Elements elements =
+      is_integer(from) || csl::size_of(from) == 1 ? integer_samples(from) : Elements();
+  if (csl::size_of(from) == 1) {
+    return elements;
   }
-  return values;
+  for (const double value : is_integer(from) ? std::vector<double>() : sweep(from)) {
+    elements.push_back(encode(from, value));
+  }
+  const auto add_around = [&](double point) {
+    const std::uint64_t bits = converted(from, DType::f64, encode(DType::f64, point));
+    elements.insert(elements.end(), {wrapped(from, bits - 1), bits, wrapped(from, bits + 1)});
+  };
+  if (csl::size_of(from) == 2) {
+    return elements;
+  }
+  if (!is_integer(to) && csl::size_of(to) > 1) {
+    for (const double value : sweep(to)) {
+      add_around(value + std::copysign(ulp(to, value) / 2, value));
+    }
+    return elements;
+  }
+  for (const std::uint64_t bits : integer_samples(to)) {
+    const auto value = static_cast<double>(value_of(to, bits));
+    add_around(is_integer(to) ? value : value + std::copysign(ulp(to, value) / 2, value));
+  }
+  return elements;
+}
+
+std::uint64_t convert_one(const Runner& run, DType to, DType from, double value) {
+  const Specimen x = Specimen::of(run, from, {{}}, {value});
+  const Specimen out(run, to, {{}});
+  run([&](Executor e) { csl::convert(e, out, x); });
+  return out.elements()[0];
 }
 
 std::uint64_t filled(const Runner& run, DType dtype, csl::Scalar value) {
@@ -30,29 +55,35 @@ std::uint64_t filled(const Runner& run, DType dtype, csl::Scalar value) {
 
 }  // namespace
 
-TEST_EVERYWHERE("convert rounds once, to nearest even", "[convert]") {
-  for (const DType from : kFloatTypes) {
-    for (const DType to : kFloatTypes) {
-      const std::vector<double> values = near_ties(from, to);
-      const Placement flat{{static_cast<std::int64_t>(values.size())}};
-      const Specimen x = Specimen::of(run, from, flat, values);
+TEST_EVERYWHERE("convert is bit-exact between any two dtypes", "[convert]") {
+  for (const DType from : kAllTypes) {
+    for (const DType to : kAllTypes) {
+      const Elements elements = telling_elements(from, to);
+      const Placement flat{{static_cast<std::int64_t>(elements.size())}};
+      const Specimen x(run, from, flat, elements);
       const Specimen out(run, to, flat);
       run([&](Executor e) { csl::convert(e, out, x); });
-      const std::vector<double> results = out.values();
-      const auto wrong =
-          std::mismatch(values.begin(), values.end(), results.begin(),
-                        [&](double a, double b) { return identical(rounded(to, a), b); });
-      CAPTURE(from, to, wrong.first - values.begin());
-      CHECK(wrong.first == values.end());
+      const Elements results = out.elements();
+      const auto is_right = [&](std::uint64_t element, std::uint64_t result) {
+        const std::uint64_t expected = from == to ? element : converted(to, from, element);
+        return result == expected ||
+               (std::isnan(value_of(to, result)) && std::isnan(value_of(to, expected)));
+      };
+      const auto [element, result] =
+          std::mismatch(elements.begin(), elements.end() - 1, results.begin(), is_right);
+      CAPTURE(from, to, *element, *result);
+      CHECK(is_right(*element, *result));
     }
   }
 }
 
-TEST_EVERYWHERE("convert overflows f16 at 65520", "[convert]") {
-  const Specimen x = Specimen::of(run, DType::f64, {{3}}, {65519, 65520, 63343.99805});
-  const Specimen out(run, DType::f16, {{3}});
-  run([&](Executor e) { csl::convert(e, out, x); });
-  CHECK(out.values() == std::vector<double>{65504, kInf, 63328});
+TEST_EVERYWHERE("convert at the ends of a range", "[convert]") {
+  CHECK(decode(DType::f16, convert_one(run, DType::f16, DType::f32, 65519)) == 65504);
+  CHECK(decode(DType::f16, convert_one(run, DType::f16, DType::f32, 65520)) == kInf);
+  CHECK(decode(DType::f16, convert_one(run, DType::f16, DType::f64, 63343.99805)) == 63328);
+  CHECK(decode(DType::e4m3, convert_one(run, DType::e4m3, DType::f32, 1000)) == 448);
+  CHECK(convert_one(run, DType::i32, DType::f32, kNan) == 0);
+  CHECK(convert_one(run, DType::i32, DType::f32, kInf) == 0x7FFFFFFF);
 }
 
 TEST_EVERYWHERE("fill converts its value to any dtype", "[fill]") {

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
+#include "oracle/ulp_error.hpp"
 #include "support/specimen.hpp"
 
 namespace test {
@@ -54,6 +56,58 @@ TEST_EVERYWHERE("arithmetic is correctly rounded", "[eltwise]") {
   check_exact(run, "sub", csl::sub, std::minus<>());
   check_exact(run, "mul", csl::mul, std::multiplies<>());
   check_exact(run, "div", csl::div, std::divides<>());
+}
+
+TEST_EVERYWHERE("remainders are exact", "[eltwise]") {
+  for (const oracle::Formula formula : {oracle::Formula::mod, oracle::Formula::fmod}) {
+    check_exact(run, "remainder", formula == oracle::Formula::mod ? csl::mod : csl::fmod,
+                [&](double a, double b) {
+                  return oracle::evaluate(formula, std::array<double, 3>{}.data(), false, a, b,
+                                          0.0);
+                });
+  }
+}
+
+TEST_EVERYWHERE("pow is accurate, and takes signs and special values as C does", "[eltwise]") {
+  for (const DType dtype : kFloatTypes) {
+    const std::vector<double>& bases = sweep(dtype);
+    const Placement flat{{static_cast<std::int64_t>(bases.size())}};
+    const Specimen x = Specimen::of(run, dtype, flat, bases);
+    const oracle::FloatFormat format(dtype);
+    for (const double exponent : {0.0, 2.0, 3.0, -1.0, 0.5, -2.25, 320.0, -kInf, kNan}) {
+      const Specimen y = Specimen::of(run, dtype, {{}}, {exponent});
+      const Specimen out(run, dtype, flat);
+      run([&](Executor e) { csl::pow(e, out, x, y); });
+      const std::vector<double> results = out.values();
+      const oracle::Promise promise{oracle::Formula::power, false, {exponent, 1, 0}};
+      const auto is_right = [&](double base, double result) {
+        const bool same_sign =
+            std::isnan(result) || std::signbit(result) == std::signbit(std::pow(base, exponent));
+        return same_sign &&
+               promise.error<long double>(format, base, result) <= promise.bound(format);
+      };
+      const auto [base, result] =
+          std::mismatch(bases.begin(), bases.end() - 1, results.begin(), is_right);
+      CAPTURE(dtype, exponent, *base, *result);
+      CHECK(is_right(*base, *result));
+    }
+  }
+}
+
+TEST_EVERYWHERE("a number may stand for either input, and is not narrowed", "[eltwise]") {
+  const Specimen x = Specimen::of(run, DType::f16, {{2}}, {0x1p-10, -4});
+  const auto result_of = [&](const Op& op) {
+    const Specimen out(run, DType::f16, {{2}});
+    run([&](Executor e) { op(e, out, x, x); });
+    return out.values();
+  };
+  using Doubles = std::vector<double>;
+  CHECK(result_of([](Executor e, auto out, auto a, auto) { csl::mul(e, out, a, 0x1p20); }) ==
+        Doubles{1024, -kInf});
+  CHECK(result_of([](Executor e, auto out, auto a, auto) { csl::div(e, out, 2, a); }) ==
+        Doubles{2048, -0.5});
+  CHECK(result_of([](Executor e, auto out, auto a, auto) { csl::pow(e, out, a, 2.0F); }) ==
+        Doubles{0x1p-20, 16});
 }
 
 TEST_EVERYWHERE("max and min propagate NaN and order zeros", "[eltwise]") {

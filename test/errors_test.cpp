@@ -61,6 +61,42 @@ TEST_EVERYWHERE("shapes that do not fit are refused", "[errors]") {
           [](Executor e, auto out, auto x) { csl::tile(e, out, x, {1, 2}); });
 }
 
+TEST_EVERYWHERE("numbers and dtypes that an op cannot take are refused", "[errors]") {
+  const Refusals r(run);
+  const auto ints = [](const auto& view) { return retyped(view, DType::i32); };
+  const auto bytes = [](const auto& view) { return retyped(view, DType::u8); };
+  constexpr ErrorCode kCode = ErrorCode::invalid_argument;
+  r.check(kCode, "csl::add: both inputs are numbers",
+          [](Executor e, auto out, auto /*x*/) { csl::add(e, out, 1, 2); });
+  r.check(kCode, "csl::mul: i32 cannot hold the number 0.5",
+          [&](Executor e, auto out, auto x) { csl::mul(e, ints(out), ints(x), 0.5); });
+  r.check(kCode, "csl::sub: u8 cannot hold the number -1",
+          [&](Executor e, auto out, auto x) { csl::sub(e, bytes(out), -1, bytes(x)); });
+  r.check(kCode, "csl::clip: i32 takes whole numbers",
+          [&](Executor e, auto out, auto x) { csl::clip(e, ints(out), ints(x), 0, 1.5); });
+  r.check(kCode, "csl::celu: alpha is 0",
+          [](Executor e, auto out, auto x) { csl::celu(e, out, x, 0); });
+  r.check(kCode, "csl::quantize: u8 cannot hold the number 300",
+          [&](Executor e, auto out, auto x) { csl::quantize(e, bytes(out), x, 1.0, 300); });
+  r.check(ErrorCode::dtype_mismatch, "csl::less: the output is f32 but the result is bool",
+          [](Executor e, auto out, auto x) { csl::less(e, out, x, x); });
+  r.check(ErrorCode::dtype_mismatch, "csl::where: the condition is f32, not bool",
+          [](Executor e, auto out, auto x) { csl::where(e, out, x, x, 0); });
+  r.check(ErrorCode::unsupported, "csl::bitwise_and: no kernel for f32",
+          [](Executor e, auto out, auto x) { csl::bitwise_and(e, out, x, x); });
+  r.check(ErrorCode::shape_mismatch, "csl::greater: input 0 has shape [4, 2]",
+          [](Executor e, auto out, auto x) {
+            csl::greater(e, retyped(out, DType::boolean), x.sliced(1, 0, 2), x);
+          });
+  r.check(ErrorCode::shape_mismatch, "csl::quantize: the scale has shape [4]",
+          [&](Executor e, auto out, auto x) {
+            csl::quantize(e, bytes(out), x, x.reshaped({-1}).sliced(0, 0, 4));
+          });
+  r.check(ErrorCode::overlap, "csl::evaluate: the output", [](Executor e, auto out, auto x) {
+    csl::evaluate(e, out, csl::Chain(x).add(out.flipped(0)));
+  });
+}
+
 TEST_EVERYWHERE("bad arguments are refused", "[errors]") {
   const Refusals r(run);
   constexpr ErrorCode kCode = ErrorCode::invalid_argument;

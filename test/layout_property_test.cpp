@@ -101,6 +101,60 @@ class Trials {
     require_equal(out.elements(), expected);
   }
 
+  /// Inputs of any number, dtypes and layouts, whose differences are exact in any float.
+  void chain() {
+    constexpr DType kSigned[] = {DType::f16, DType::bf16, DType::f32, DType::i8,
+                                 DType::i32, DType::f64,  DType::i64};
+    const std::int64_t choices = random_.pick({2, 5, 7});
+    const auto any_type = [&] { return kSigned[random_.between(0, choices - 1)]; };
+    std::vector<Specimen> inputs;
+    std::vector<double> differences(csl::Layout(shape_).size());
+    for (std::int64_t count = random_.between(1, differences.size() > 1000000 ? 2 : 5); count > 0;
+         --count) {
+      const DType dtype = any_type();
+      const Placement placement = random_.placement(shape_, true);
+      Elements elements(differences.size());
+      std::generate(elements.begin(), elements.end(),
+                    [&] { return converted(dtype, DType::i64, random_.between(-25, 25)); });
+      elements = inputs.emplace_back(run_, dtype, placement, elements).elements();
+      for (std::size_t i = 0; i < elements.size(); ++i) {
+        differences[i] = static_cast<double>(value_of(dtype, elements[i])) - differences[i];
+      }
+    }
+    csl::Chain chain(inputs[0]);
+    std::for_each(inputs.begin() + 1, inputs.end(),
+                  [&](const Specimen& x) { chain.subtract_from(x); });
+    const DType to = random_.one_in(5) ? DType::i8 : any_type();
+    const Specimen out(run_, to, random_.placement(shape_));
+    CAPTURE(inputs.size(), to, describe(out));
+    call([&](csl::Executor e) { csl::evaluate(e, out, chain); });
+    Elements expected(differences.size());
+    std::transform(differences.begin(), differences.end(), expected.begin(), [&](double value) {
+      return converted(to, DType::i64, static_cast<std::int64_t>(value));
+    });
+    require_equal(out.elements(), expected);
+  }
+
+  /// Its scales are the widest pack, of 32 bytes.
+  void dequantize() {
+    const Specimen x = input(DType::u8, shape_);
+    const auto axis =
+        static_cast<int>(random_.between(0, static_cast<std::int64_t>(shape_.size()) - 1));
+    const Placement placement = random_.placement({shape_[axis]});
+    const std::vector<double> scales = random_.integers({shape_[axis]});
+    const Specimen scale = Specimen::of(run_, DType::f32, placement, scales);
+    const Specimen out(run_, DType::f16, random_.placement(shape_));
+    CAPTURE(axis, describe(x), describe(scale), describe(out));
+    call([&](csl::Executor e) { csl::dequantize(e, out, x, scale, axis); });
+    const Elements elements = x.elements();
+    Elements expected;
+    for_each_index(shape_, [&](const Shape& index) {
+      expected.push_back(
+          encode(DType::f16, static_cast<double>(elements[expected.size()]) * scales[index[axis]]));
+    });
+    require_equal(out.elements(), expected);
+  }
+
   void concat() { join(false); }
   void split() { join(true); }
 
@@ -215,6 +269,12 @@ const std::set<Kernel>& elementwise_kernels() {
   return kKernels;
 }
 
+std::set<Kernel> kernels_of_several_inputs() {
+  std::set<Kernel> kernels = elementwise_kernels();
+  kernels.insert(Kernel::paired);
+  return kernels;
+}
+
 bool includes(const std::set<Kernel>& reached, const std::set<Kernel>& wanted) {
   return std::includes(reached.begin(), reached.end(), wanted.begin(), wanted.end());
 }
@@ -230,7 +290,16 @@ TEST_EVERYWHERE("convert on random layouts", "[layouts]") {
 }
 
 TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::subtract) == elementwise_kernels());
+  CHECK(Trials(run).repeat(&Trials::subtract) == kernels_of_several_inputs());
+}
+
+TEST_EVERYWHERE("a chain on random layouts and dtypes", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::chain) ==
+        std::set{Kernel::paired, Kernel::strided, Kernel::tiled, Kernel::scalar});
+}
+
+TEST_EVERYWHERE("dequantize on random layouts", "[layouts]") {
+  CHECK(Trials(run).repeat(&Trials::dequantize) == kernels_of_several_inputs());
 }
 
 TEST_EVERYWHERE("fill on random layouts", "[layouts]") {

@@ -6,8 +6,7 @@
 #include <utility>
 
 // IWYU pragma: begin_exports
-#include "csl/device/activations.cuh"
-#include "csl/device/arithmetic.cuh"
+#include "csl/device/functors.cuh"
 #include "csl/device/pack.cuh"
 #include "csl/device/strided_range.cuh"
 #include "csl/runtime/stream.hpp"
@@ -58,7 +57,7 @@ void transform(Where&& executor, Output&& out, Functor functor, const Inputs&...
   const TensorSpan<Out> target = out;
   detail::elementwise<kTargets>(
       "transform", executor,
-      detail::PackOp<Callable, Out, typename Inputs::value_type...>{Callable{std::move(functor)}},
+      detail::PackOp<Callable, Out, typename Inputs::value_type...>(Callable{std::move(functor)}),
       {detail::operand_of(target),
        detail::operand_of(TensorView<typename Inputs::value_type>(inputs))...});
 }

@@ -1,24 +1,39 @@
-#include "csl/ops/convert.hpp"
-
-#include "build.cuh"
 #include "copy.hpp"
-#include "csl/engine/elementwise.cuh"
-#include "planners.hpp"
+#include "family.cuh"
 
-void csl::convert(Executor executor, const AnySpan& out, const AnyView& x) {
-  if (out.dtype() == x.dtype()) {
-    detail::copy_as("convert", executor, out, x);
-    return;
-  }
-  dispatch("convert", FloatTypes{}, out.dtype(), [&](auto to) {
-    dispatch("convert", FloatTypes{}, x.dtype(), [&](auto from) {
+namespace csl {
+namespace {
+
+template <class To, class From>
+using Conversion = detail::PackOp<fn::Identity, To, From>;
+
+template <class Types>
+struct AllPairs;
+
+template <class... T>
+struct AllPairs<TypeList<T...>> {
+  template <class To>
+  using Into = decltype((
+      std::conditional_t<std::is_same_v<To, T>, TypeList<>, TypeList<Conversion<To, T>>>{} + ...));
+  using PackOps = decltype((Into<T>{} + ...));
+};
+
+struct Ops : detail::Family<Ops, AllPairs<AllTypes>> {};
+
+}  // namespace
+
+void convert(Executor executor, const AnySpan& out, const AnyView& x) {
+  dispatch("convert", AllTypes{}, out.dtype(), [&](auto to) {
+    dispatch("convert", AllTypes{}, x.dtype(), [&](auto from) {
       using To = typename decltype(to)::type;
       using From = typename decltype(from)::type;
-      if constexpr (!std::is_same_v<To, From>) {
-        detail::elementwise<detail::kBuiltTargets>(
-            "convert", executor, detail::PackOp<fn::Identity, To, From>{},
-            {detail::operand_of(out), detail::operand_of(x)});
+      if constexpr (std::is_same_v<To, From>) {
+        detail::copy_as("convert", executor, out, x);
+      } else {
+        Ops::launch("convert", executor, Conversion<To, From>(), out, x);
       }
     });
   });
 }
+
+}  // namespace csl

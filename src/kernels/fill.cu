@@ -24,7 +24,7 @@ void csl::detail::fill_as(const char* op, Executor executor, const AnySpan& out,
   geometry.widen(sizeof(pattern));
   dispatch_size<sizeof(pattern)>(geometry.element_size[0], [&](auto size) {
     using Element = Bits<size()>;
-    const PackOp<fn::Constant<Element>, Element> constant{{lane_of<size()>(pattern, 0)}};
+    const PackOp<fn::Constant<Element>, Element> constant({lane_of<size()>(pattern, 0)});
     run_elementwise<kBuiltTargets>(op, executor, constant, geometry);
   });
 }

@@ -2,14 +2,26 @@
 
 // The planner does not depend on the op, so the library compiles it once.
 
-#include "csl/engine/plan/tile_planner.hpp"
+#include "csl/engine/plan/planner.hpp"
 #include "csl/engine/plan/validate.hpp"
 
 namespace csl::detail {
 
-extern template bool plan_tiles(const Geometry<2>&, int, TiledPlan<2>&);
-extern template bool plan_tiles(const Geometry<3>&, int, TiledPlan<3>&);
-extern template bool validate_elementwise(const char*, const std::array<Operand, 2>&);
-extern template bool validate_elementwise(const char*, const std::array<Operand, 3>&);
+#define CSL_PLANNER_FOR(N, KEYWORD)                                                       \
+  KEYWORD template struct Geometry<N>;                                                    \
+  KEYWORD template struct FlatPlan<N>;                                                    \
+  KEYWORD template struct PairedPlan<N>;                                                  \
+  KEYWORD template struct StridedPlan<N>;                                                 \
+  KEYWORD template struct TiledPlan<N>;                                                   \
+  KEYWORD template struct ScalarPlan<N>;                                                  \
+  KEYWORD template bool validate_elementwise(const char*, const std::array<Operand, N>&); \
+  KEYWORD template void plan_elementwise(const Geometry<N>&, const PlanRequest&);
+
+/// For each count of operands that the library has.
+#define CSL_PLANNERS(KEYWORD) \
+  CSL_PLANNER_FOR(2, KEYWORD) \
+  CSL_PLANNER_FOR(3, KEYWORD) CSL_PLANNER_FOR(4, KEYWORD) CSL_PLANNER_FOR(6, KEYWORD)
+
+CSL_PLANNERS(extern)
 
 }  // namespace csl::detail

@@ -20,11 +20,32 @@ inline constexpr DType kAllTypes[] = {DType::f16,     DType::bf16, DType::f32, D
                                       DType::i8,      DType::u8,   DType::i32, DType::i64,
                                       DType::boolean, DType::e4m3, DType::e5m2};
 
+inline constexpr DType kIntegerTypes[] = {DType::i8, DType::u8, DType::i32, DType::i64};
+
+inline bool is_integer(DType dtype) { return dtype >= DType::i8 && dtype <= DType::boolean; }
+
+/// The value of an element of any type. A long double holds every int64.
+long double value_of(DType dtype, std::uint64_t bits);
+
+/// The bits that docs/numerics.md says a conversion gives.
+std::uint64_t converted(DType to, DType from, std::uint64_t bits);
+
+/// The low bits of `value` that an element of `dtype` holds.
+inline std::uint64_t wrapped(DType dtype, std::uint64_t value) {
+  return value & ~0ULL >> (64 - 8 * csl::size_of(dtype));
+}
+
+/// Every value of an 8-bit type. For wider integers, those around powers of two and a few others.
+std::vector<std::uint64_t> integer_samples(DType dtype);
+
 /// The value of an element of a float type, whose bits are the low ones of `bits`.
 double decode(DType dtype, std::uint64_t bits);
 
-/// The bits of the nearest value of f16, bf16, f32 or f64, ties going to even.
-std::uint64_t encode(DType dtype, double value);
+/// The bits of the nearest value of a float type, ties going to even. fp8 saturates.
+template <class Real>
+std::uint64_t encode_real(DType dtype, Real value);
+
+inline std::uint64_t encode(DType dtype, double value) { return encode_real(dtype, value); }
 
 inline double rounded(DType dtype, double value) { return decode(dtype, encode(dtype, value)); }
 
@@ -35,6 +56,6 @@ double ulp(DType dtype, double value);
 bool identical(double a, double b);
 
 /// Every value of a 16-bit type. For f32 and f64, the special ones and a spread over all exponents.
-std::vector<double> sweep(DType dtype);
+const std::vector<double>& sweep(DType dtype);
 
 }  // namespace test

@@ -4,9 +4,36 @@
 // Wide<T>, and take a cheaper route where T has only 16 bits to fill.
 
 #include <cmath>
+#include <type_traits>
 
 #include "csl/device/math.cuh"
-#include "csl/device/numeric_cast.hpp"
+#include "csl/device/polynomials.cuh"
+
+namespace csl::detail {
+
+/// `function(x, z)`, for one that tends to x 2^z as both fall. The limit at -inf is 0, and 2^z
+/// underflows before the product does, so there it is taken at a larger z and scaled back.
+template <class T, class Function>
+CSL_INLINE Wide<T> decay(Wide<T> x, Wide<T> z, const Function& function) {
+  const Wide<T> finite = math::maximum<Wide<T>>(x, -0x1p20);
+  if constexpr (std::is_same_v<T, __half>) {
+    return function(finite, z);
+  } else {
+    const bool is_far = z < -100;
+    const Wide<T> result = function(finite, is_far ? z + 16 : z);
+    return is_far ? result * 0x1p-16F : result;
+  }
+}
+
+/// x / (1 + 2^-z)
+template <class T>
+CSL_INLINE Wide<T> gate(Wide<T> x, Wide<T> z) {
+  return decay<T>(x, z, [](Wide<T> finite, Wide<T> power) {
+    return math::quotient<T>(finite, 1 + math::exp2<T>(-power));
+  });
+}
+
+}  // namespace csl::detail
 
 namespace csl::fn {
 
@@ -36,18 +63,57 @@ struct Clip {
   Wide<T> lo;
   Wide<T> hi;
 
-  CSL_INLINE Wide<T> operator()(Wide<T> x) const { return math::minimum(math::maximum(x, lo), hi); }
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const { return math::clamp(x, lo, hi); }
 };
 
 template <class T = float>
-struct Abs {
-  CSL_INLINE Wide<T> operator()(Wide<T> x) const { return std::fabs(x); }
+struct ThresholdedRelu {
+  Wide<T> alpha;
+
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const { return x <= alpha ? 0 : x; }
+};
+
+template <class T = float>
+struct Shrink {
+  Wide<T> lambda;
+  Wide<T> bias;
+
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    const Wide<T> otherwise = x <= lambda ? 0 : x - bias;
+    return x < -lambda ? x + bias : otherwise;
+  }
+};
+
+template <class T = float>
+struct Hardsigmoid {
+  Wide<T> alpha;
+  Wide<T> beta;
+
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    return math::clamp<Wide<T>>(std::fma(alpha, x, beta), 0, 1);
+  }
+};
+
+template <class T = float>
+struct Hardswish {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    const Wide<T> bounded = math::maximum<Wide<T>>(x, -3);
+    return bounded * (std::fmin(bounded + 3, Wide<T>{6}) * (Wide<T>{1} / 6));
+  }
+};
+
+template <class T = float>
+struct Softsign {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    const Wide<T> finite = math::clamp<Wide<T>>(x, -0x1p60, 0x1p60);
+    return math::quotient<T>(finite, 1 + std::fabs(finite));
+  }
 };
 
 template <class T = float>
 struct Tanh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (sizeof(T) <= 2) {
+    if constexpr (math::kIsRough<T>) {
       return math::approximate_tanh(x);
     } else {
       return std::tanh(x);
@@ -71,15 +137,30 @@ struct Elu {
   Wide<T> alpha;
 
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (sizeof(T) <= 2) {
-      // Near 0 the subtraction cancels, and two terms of the series are enough.
-      const float series = std::fma(0.5F * x, x, x);
-      const float direct = math::approximate_exp(x) - 1;
-      const float negative = alpha * (x > -0x1p-6F ? series : direct);
-      return x < 0 ? negative : x;
-    } else {
-      return x < 0 ? alpha * std::expm1(x) : x;
-    }
+    const Wide<T> negative = alpha * math::expm1<T>(x);
+    return x < 0 ? negative : x;
+  }
+};
+
+template <class T = float>
+struct Selu {
+  Wide<T> alpha;
+  Wide<T> gamma;
+
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const { return gamma * Elu<T>{alpha}(x); }
+};
+
+template <class T = float>
+struct Celu {
+  Wide<T> alpha;
+
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    const Wide<T> ratio = math::quotient<T>(x, alpha);
+    // In two factors, as with a small negative alpha e^ratio overflows before the result does.
+    const Wide<T> half = math::expm1<T>(ratio / 2);
+    const Wide<T> negative = alpha * half * (half + 2);
+    // Where the quotient could underflow, the function is x.
+    return x < 0 && std::fabs(ratio) > 0x1p-60F ? negative : x;
   }
 };
 
@@ -87,7 +168,7 @@ template <class T = float>
 struct Softplus {
   // As max(x, 0) + log(1 + e^-|x|), which cannot overflow.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (sizeof(T) <= 2) {
+    if constexpr (math::kIsRough<T>) {
       // Adding 1 would round a small t away, and two terms of the series are enough.
       const float t = math::approximate_exp(-std::fabs(x));
       const float series = std::fma(-0.5F * t, t, t);
@@ -99,51 +180,62 @@ struct Softplus {
   }
 };
 
-/// (shift + scale * x)^exponent
 template <class T = float>
-class Power {
-  using Real = Wide<T>;
+struct Silu {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    return detail::gate<T>(x, x * math::kLog2E<Wide<T>>);
+  }
+};
 
- public:
-  CSL_HOST_DEVICE explicit Power(Real exponent, Real scale = 1, Real shift = 0)
-      : exponent_(exponent),
-        scale_(scale),
-        shift_(shift == 0 ? -Real{0} : shift),  // Adding -0 keeps the sign of a zero base.
-        negative_factor_(std::pow(Real{-1}, exponent)) {}
+template <class T = float>
+struct GeluTanh {
+  // (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel.
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    constexpr auto kLinear = static_cast<Wide<T>>(2.302208198144324889);  // sqrt(8 / pi) log2(e)
+    constexpr auto kCubic = static_cast<Wide<T>>(0.1029432395800234874);  // 0.044715 times that
+    return detail::gate<T>(x, x * std::fma(x * kCubic, x, kLinear));
+  }
+};
 
-  CSL_INLINE Real operator()(Real x) const {
-    const Real base = std::fma(scale_, x, shift_);
-    if constexpr (sizeof(T) <= 2) {
-      // The logarithm's error grows with the exponent; this bound keeps it below 2^-13.
-      const float size = std::fabs(base);
-      if (size >= 0x1p-126F && size < 0x1p127F && std::fabs(exponent_) <= 256) {
-        const float power = math::approximate_exp2(exponent_ * math::approximate_log2(size));
-        return base < 0 ? negative_factor_ * power : power;
-      }
+template <class T = float>
+struct Mish {
+  // tanh(log(1 + e)) is n / (n + 2), where n = e (e + 2). It rounds to 1 long before n overflows.
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    const Wide<T> power = std::fmin(x * math::kLog2E<Wide<T>>, Wide<T>{30});
+    return detail::decay<T>(x, power, [](Wide<T> finite, Wide<T> z) {
+      const Wide<T> e = math::exp2<T>(z);
+      const Wide<T> n = std::fma(e, e, 2 * e);
+      return finite * math::quotient<T>(n, n + 2);
+    });
+  }
+};
+
+template <class T = float>
+struct Gelu {
+  // As max(x, 0) - |x| Phi(-|x|), which does not cancel. The fits give Phi times a power of two,
+  // or it would underflow before the product does.
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    if constexpr (math::kIsRough<T>) {
+      const float b = math::saturate(std::fabs(x) / 16);
+      return std::fma(-b, math::approximate_exp2(detail::polynomial::normal_tail_16(b)),
+                      Relu<T>{}(x));
+    } else if constexpr (sizeof(T) == 4) {
+      constexpr auto kSquare = static_cast<float>(-8 * math::kLog2E<double>);
+      const float b = std::fmin(std::fabs(x), 15.0F) / 4;
+      const float rest =
+          detail::polynomial::normal_tail_32(b * math::approximate_reciprocal(b + 1.5F));
+      const float square = b * b;
+      const float small_terms = std::fma(std::fma(b, b, -square), kSquare, std::fma(b, rest, 1.0F));
+      const float tail = std::exp2(std::fma(square, kSquare, small_terms));
+      return std::fma(-b, tail, Relu<T>{}(x));
+    } else {
+      const double finite = x < -37.62 ? -40 : x;  // Flushes what would be subnormal.
+      // The root of a half, in two parts: erfc would magnify its rounding.
+      const double argument =
+          std::fma(finite, -0.7071067811865476, std::fmin(finite, 0.0) * 4.833646656726463e-17);
+      return finite * (0.5 * std::erfc(argument));
     }
-    return precise(exponent_, scale_, shift_, x);
   }
-
- private:
-  // Out of line, since pow is long and every lane of a pack would get a copy.
-  [[gnu::noinline]] static CSL_HOST_DEVICE Real precise(Real exponent, Real scale, Real shift,
-                                                        Real x) {
-    const Real base = std::fma(scale, x, shift);
-    const Real power = std::pow(base, exponent);
-    // The exponent magnifies what rounding took from the base, so that part is put back.
-    const Real product = std::fma(scale, x, Real{0});
-    const Real sum = product + shift;
-    const Real from_shift = sum - product;
-    const Real sum_error = (product - (sum - from_shift)) + (shift - from_shift);
-    const Real lost = (sum - base) + sum_error + std::fma(scale, x, -product);
-    const Real corrected = std::fma(power, std::expm1(exponent * (lost / base)), power);
-    return std::isfinite(corrected) && corrected != 0 ? corrected : power;
-  }
-
-  Real exponent_;
-  Real scale_;
-  Real shift_;
-  Real negative_factor_;  ///< 1 or -1 for a whole exponent, otherwise NaN.
 };
 
 }  // namespace csl::fn

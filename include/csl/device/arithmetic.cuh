@@ -1,11 +1,11 @@
 #pragma once
 
-// The binary ops as functors. `T` is the type that the result will be stored in.
+// Arithmetic as functors. `T` is the type that the result will be stored in. Integers wrap.
 
 #include <cmath>
+#include <type_traits>
 
 #include "csl/device/math.cuh"
-#include "csl/device/numeric_cast.hpp"
 
 namespace csl::fn {
 
@@ -27,22 +27,96 @@ struct Constant {
 
 template <class T = float>
 struct Add {
-  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const { return a + b; }
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    return static_cast<Wide<T>>(math::wrapping(a) + math::wrapping(b));
+  }
 };
 
 template <class T = float>
 struct Sub {
-  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const { return a - b; }
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    return static_cast<Wide<T>>(math::wrapping(a) - math::wrapping(b));
+  }
 };
 
 template <class T = float>
 struct Mul {
-  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const { return a * b; }
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    return static_cast<Wide<T>>(math::wrapping(a) * math::wrapping(b));
+  }
 };
 
 template <class T = float>
+struct Neg {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    return static_cast<Wide<T>>(-math::wrapping(x));
+  }
+};
+
+template <class T = float>
+struct Abs {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    if constexpr (std::is_integral_v<T>) {
+      return x > 0 || std::is_unsigned_v<T> ? x : Neg<T>{}(x);
+    } else {
+      return std::fabs(x);
+    }
+  }
+};
+
+template <class T = float>
+struct Sign {
+  CSL_INLINE Wide<T> operator()(Wide<T> x) const {
+    if constexpr (std::is_integral_v<T>) {
+      return math::clamp<T>(x, std::is_signed_v<T> ? -1 : 0, 1);
+    } else {
+      return std::fabs(x) > 0 ? std::copysign(Wide<T>{1}, x) : x;
+    }
+  }
+};
+
+/// Integers truncate, and give 0 for a divisor of 0.
+template <class T = float>
 struct Div {
-  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const { return math::divide(a, b); }
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    if constexpr (!std::is_integral_v<T>) {
+      return math::divide(a, b);
+    } else if constexpr (sizeof(T) == 1) {
+      // The nudge outweighs the reciprocal's error, and cannot reach the next whole number.
+      const float ratio =
+          math::to_float(a) * 1.0001F * math::approximate_reciprocal(math::to_float(b));
+      return static_cast<T>(b == 0 ? 0 : numeric_cast<std::int32_t>(ratio));
+    } else {
+      // Dividing the least value by -1 would overflow.
+      return b == 0 || b == static_cast<T>(-1) ? Mul<T>{}(a, b) : a / b;
+    }
+  }
+};
+
+/// The remainder with the dividend's sign. Integers give 0 for a divisor of 0.
+template <class T = float>
+struct Fmod {
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    if constexpr (std::is_integral_v<T>) {
+      return b == 0 ? 0 : Sub<T>{}(a, Mul<T>{}(Div<T>{}(a, b), b));
+    } else {
+      return math::fmod(a, b);
+    }
+  }
+};
+
+/// The remainder with the divisor's sign.
+template <class T = float>
+struct Mod {
+  CSL_INLINE Wide<T> operator()(Wide<T> a, Wide<T> b) const {
+    const Wide<T> rest = Fmod<T>{}(a, b);
+    const Wide<T> moved = rest != 0 && (rest > 0) != (b > 0) ? Add<T>{}(rest, b) : rest;
+    if constexpr (std::is_integral_v<T>) {
+      return moved;
+    } else {
+      return std::copysign(moved, b);
+    }
+  }
 };
 
 template <class T = float>

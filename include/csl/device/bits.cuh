@@ -17,12 +17,15 @@ CSL_INLINE To bit_cast(const From& from) {
   return to;
 }
 
-/// Untyped bytes, which one instruction loads or stores. They are kept as whole registers, so a
+/// The alignment that a load of `bytes` needs. One of 32 bytes takes two instructions.
+CSL_INLINE constexpr int load_alignment(int bytes) { return bytes < 16 ? bytes : 16; }
+
+/// Untyped bytes, which are loaded or stored together. They are kept as whole registers, so a
 /// load is not unpacked, and so waited for, until its values are needed.
 template <int Bytes>
-struct alignas(Bytes) Bits {
-  static_assert(Bytes == 1 || Bytes == 2 || Bytes == 4 || Bytes == 8 || Bytes == 16,
-                "an element or a pack is 1, 2, 4, 8 or 16 bytes");
+struct alignas(load_alignment(Bytes)) Bits {
+  static_assert(Bytes > 0 && Bytes <= 64 && (Bytes & (Bytes - 1)) == 0,
+                "an element is 1, 2, 4, 8 or 16 bytes, and a pair of packs up to 64");
   static constexpr int kWords = (Bytes + 3) / 4;
   using Word = std::conditional_t<Bytes == 1, std::uint8_t,
                                   std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
@@ -50,9 +53,15 @@ using Vector =
 template <int Bytes>
 CSL_INLINE Bits<Bytes> load_bits(const void* address) {
 #ifdef __CUDA_ARCH__
-  return bit_cast<Bits<Bytes>>(Vector<Bytes>(*static_cast<const Vector<Bytes>*>(address)));
+  if constexpr (Bytes > 16) {
+    const uint4 halves[] = {static_cast<const uint4*>(address)[0],
+                            static_cast<const uint4*>(address)[1]};
+    return bit_cast<Bits<Bytes>>(halves);
+  } else {
+    return bit_cast<Bits<Bytes>>(Vector<Bytes>(*static_cast<const Vector<Bytes>*>(address)));
+  }
 #else
-  assert(reinterpret_cast<std::uintptr_t>(address) % Bytes == 0);
+  assert(reinterpret_cast<std::uintptr_t>(address) % load_alignment(Bytes) == 0);
   Bits<Bytes> bits;
   memcpy(&bits, address, Bytes);
   return bits;
@@ -139,6 +148,13 @@ CSL_INLINE Bits<Size * Lanes> pack_lanes(const ElementAt& element_at) {
     }
   }
   return bits;
+}
+
+/// `bits` in the low bytes.
+template <int Bytes, int Fewer>
+CSL_INLINE Bits<Bytes> extended(const Bits<Fewer>& bits) {
+  return pack_lanes<Fewer, Bytes / Fewer>(
+      [&](int lane) { return lane == 0 ? bits : Bits<Fewer>{}; });
 }
 
 template <int Bytes, int Size>

@@ -1,17 +1,25 @@
 #pragma once
 
 // Scalar building blocks for the functors. The `approximate_` ones are single GPU instructions,
-// good to about 2 ULP of a float unless noted, and flush subnormals to zero.
+// good to about 2 ULP of a float unless noted, and flush subnormals to zero. Those that take a type
+// `T` are as exact as a result of that type needs.
 
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
-#include "csl/values/macros.hpp"
+#include "csl/device/numeric_cast.hpp"
 
 namespace csl::math {
 
-inline constexpr float kLog2E = 1.4426950408889634F;
+template <class Real = float>
+inline constexpr auto kLog2E = static_cast<Real>(1.4426950408889634);
 inline constexpr float kLn2 = 0.6931471805599453F;
+inline constexpr float kPi = 3.141592653589793F;
+
+/// Whether T has so few bits to fill that errors near 2^-12 will do.
+template <class T>
+inline constexpr bool kIsRough = detail::kIsNarrowFloat<T>;
 
 CSL_INLINE float approximate_exp2(float x) {
 #ifdef __CUDA_ARCH__
@@ -22,7 +30,7 @@ CSL_INLINE float approximate_exp2(float x) {
 #endif
 }
 
-CSL_INLINE float approximate_exp(float x) { return approximate_exp2(x * kLog2E); }
+CSL_INLINE float approximate_exp(float x) { return approximate_exp2(x * kLog2E<>); }
 
 /// Near 1 its error is absolute: 2^-22.
 CSL_INLINE float approximate_log2(float x) {
@@ -40,6 +48,25 @@ CSL_INLINE float approximate_reciprocal(float x) {
   return x;
 #else
   return 1 / x;
+#endif
+}
+
+/// approximate_log2() that also takes subnormals.
+CSL_INLINE float approximate_log2_of_any(float x) {
+#ifdef __CUDA_ARCH__
+  asm("lg2.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return std::log2(x);
+#endif
+}
+
+CSL_INLINE float approximate_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return std::sqrt(x);
 #endif
 }
 
@@ -64,6 +91,97 @@ CSL_INLINE Real divide(Real a, Real b) {
   return a / b;
 }
 
+/// Correctly rounded, under --use_fast_math too.
+template <class Real>
+CSL_INLINE Real square_root(Real x) {
+#ifdef __CUDA_ARCH__
+  // Zeros are common, and the GPU would take them through a slow subroutine.
+  const Real positive = x > 0 ? x : 1;
+  const Real root = std::is_same_v<Real, float> ? __fsqrt_rn(positive) : ::sqrt(positive);
+  return x > 0 ? root : x * (x == 0 ? 1 : NAN);
+#else
+  return std::sqrt(x);
+#endif
+}
+
+/// Out of line, since it is long and every lane of a pack would get a copy.
+template <class Real>
+[[gnu::noinline]] CSL_HOST_DEVICE Real long_fmod(Real a, Real b) {
+  return std::fmod(a, b);
+}
+
+/// C's fmod, which is exact.
+template <class Real>
+CSL_INLINE Real fmod(Real a, Real b) {
+  const Real divisor = std::fabs(b);
+  const Real ratio = std::fabs(a) * approximate_reciprocal(static_cast<float>(divisor));
+  if (!(ratio < 0x1p19F && divisor < 0x1p100F)) {
+    return long_fmod(a, b);
+  }
+  // The nudged quotient is right or one too large, and either way the difference is exact.
+  const Real times = std::trunc(ratio * (1 + 0x1p-20F));
+  const Real rest = std::fma(-times, divisor, std::fabs(a));
+  return std::copysign(rest < 0 ? rest + divisor : rest, a);
+}
+
+/// A GPU converts from 32 bits four times as fast as from fewer, which nvcc does not know.
+CSL_INLINE float to_float(std::int32_t x) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(x));
+#endif
+  return static_cast<float>(x);
+}
+
+/// Clamps to [0, 1], for free on a GPU. NaN gives 0.
+CSL_INLINE float saturate(float x) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(x);
+#else
+  return std::fmin(std::fmax(x, 0.0F), 1.0F);
+#endif
+}
+
+/// For a divisor of normal size.
+template <class T>
+CSL_INLINE Wide<T> quotient(Wide<T> a, Wide<T> b) {
+  if constexpr (kIsRough<T>) {
+    return a * approximate_reciprocal(b);
+  } else {
+    return divide(a, b);
+  }
+}
+
+template <class T>
+CSL_INLINE Wide<T> exp2(Wide<T> x) {
+  if constexpr (sizeof(T) <= 4) {
+    return approximate_exp2(x);
+  } else {
+    return std::exp2(x);
+  }
+}
+
+template <class T>
+CSL_INLINE Wide<T> expm1(Wide<T> x) {
+  if constexpr (kIsRough<T>) {
+    // Near 0 the subtraction cancels, and two terms of the series are enough.
+    const float series = std::fma(0.5F * x, x, x);
+    const float direct = approximate_exp(x) - 1;
+    return std::fabs(x) < 0x1p-6F ? series : direct;
+  } else {
+    return std::expm1(x);
+  }
+}
+
+/// What rounding takes from fma(scale, x, shift).
+template <class Real>
+CSL_INLINE Real fma_error(Real scale, Real x, Real shift) {
+  const Real product = std::fma(scale, x, Real{0});
+  const Real sum = product + shift;
+  const Real from_shift = sum - product;
+  const Real sum_error = (product - (sum - from_shift)) + (shift - from_shift);
+  return (sum - std::fma(scale, x, shift)) + sum_error + std::fma(scale, x, -product);
+}
+
 /// IEEE 754's maximum: NaN on either side gives NaN, and +0 is greater than -0.
 template <class Real>
 CSL_INLINE Real maximum(Real a, Real b) {
@@ -73,12 +191,35 @@ CSL_INLINE Real maximum(Real a, Real b) {
     return a;
   }
 #endif
-  return a > b || std::isnan(a) || (a == b && std::signbit(b)) ? a : b;
+  if constexpr (std::is_integral_v<Real>) {
+    return a > b ? a : b;
+  } else {
+    return a > b || std::isnan(a) || (a == b && std::signbit(b)) ? a : b;
+  }
 }
 
 template <class Real>
 CSL_INLINE Real minimum(Real a, Real b) {
-  return -maximum(-a, -b);
+  if constexpr (std::is_integral_v<Real>) {
+    return a < b ? a : b;
+  } else {
+    return -maximum(-a, -b);
+  }
+}
+
+template <class Real>
+CSL_INLINE Real clamp(Real x, Real lo, Real hi) {
+  return minimum(maximum(x, lo), hi);
+}
+
+/// `value` in a type whose +, - and * wrap if it is an integer.
+template <class T>
+CSL_INLINE auto wrapping(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>>(+value);
+  } else {
+    return value;
+  }
 }
 
 }  // namespace csl::math

@@ -37,9 +37,10 @@ CSL_INLINE Wide<T> widen(T value) {
 namespace detail {
 
 /// A float or double that rounds to a narrow float just as `value` does.
-template <class Int>
+template <class To, class Int>
 CSL_INLINE auto to_real_for_rounding(Int value) {
-  if constexpr (sizeof(Int) <= 2) {
+  // Only bf16 reaches the integers that a float would round.
+  if constexpr (sizeof(Int) <= 2 || !std::is_same_v<To, __nv_bfloat16>) {
     return static_cast<float>(value);
   } else if constexpr (sizeof(Int) == 4) {
     return static_cast<double>(value);
@@ -72,6 +73,20 @@ CSL_INLINE Int truncate_saturating(Real value) {
   constexpr auto kMax =
       static_cast<Int>(~std::uint64_t{0} >> (64 - 8 * sizeof(Int) + std::is_signed_v<Int>));
   constexpr auto kMin = static_cast<Int>(~kMax);
+#ifdef __CUDA_ARCH__
+  // These conversions saturate by themselves, and give 0 for NaN.
+  if constexpr (std::is_same_v<Real, float> && std::is_same_v<Int, std::int32_t>) {
+    return __float2int_rz(value);
+  } else if constexpr (std::is_same_v<Real, float> && sizeof(Int) == 1) {
+    int result = 0;
+    if constexpr (std::is_signed_v<Int>) {
+      asm("cvt.rzi.s8.f32 %0, %1;" : "=r"(result) : "f"(value));
+    } else {
+      asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(result) : "f"(value));
+    }
+    return static_cast<Int>(result);
+  }
+#endif
   if (value >= static_cast<Real>(kMax)) {
     return kMax;
   }
@@ -93,7 +108,7 @@ CSL_INLINE To numeric_cast(From value) {
   } else if constexpr (detail::kIsNarrowFloat<From>) {
     return numeric_cast<To>(widen(value));
   } else if constexpr (detail::kIsNarrowFloat<To> && std::is_integral_v<From>) {
-    return detail::round_to_narrow<To>(detail::to_real_for_rounding(value));
+    return detail::round_to_narrow<To>(detail::to_real_for_rounding<To>(value));
   } else if constexpr (detail::kIsNarrowFloat<To>) {
     return detail::round_to_narrow<To>(value);
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> &&

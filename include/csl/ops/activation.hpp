@@ -8,7 +8,7 @@
 
 namespace csl {
 
-/// max(x, 0)
+/// max(x, 0), for integers too.
 void relu(Executor executor, const AnySpan& out, const AnyView& x);
 
 /// x < 0 ? slope * x : x
@@ -20,10 +20,8 @@ void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyVie
 /// leaky_relu with one slope for each index along `axis`. `slope` has rank 1.
 void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope, int axis);
 
-/// min(max(x, lo), hi)
+/// min(max(x, lo), hi), for integers too, whose bounds are whole numbers or infinite.
 void clip(Executor executor, const AnySpan& out, const AnyView& x, double lo, double hi);
-
-void abs(Executor executor, const AnySpan& out, const AnyView& x);
 
 void tanh(Executor executor, const AnySpan& out, const AnyView& x);
 
@@ -36,8 +34,43 @@ void elu(Executor executor, const AnySpan& out, const AnyView& x, double alpha =
 /// log(1 + e^x), Caffe's BNLL
 void softplus(Executor executor, const AnySpan& out, const AnyView& x);
 
-/// (shift + scale * x)^exponent
-void power(Executor executor, const AnySpan& out, const AnyView& x, double exponent,
-           double scale = 1, double shift = 0);
+/// x * tanh(softplus(x))
+void mish(Executor executor, const AnySpan& out, const AnyView& x);
+
+/// x * sigmoid(x), or swish
+void silu(Executor executor, const AnySpan& out, const AnyView& x);
+
+/// x * Phi(x), where Phi is the normal distribution function
+void gelu(Executor executor, const AnySpan& out, const AnyView& x);
+
+/// x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))
+void gelu_tanh(Executor executor, const AnySpan& out, const AnyView& x);
+
+/// clip(alpha * x + beta, 0, 1)
+void hardsigmoid(Executor executor, const AnySpan& out, const AnyView& x, double alpha = 0.2,
+                 double beta = 0.5);
+
+/// x * clip(x / 6 + 1 / 2, 0, 1)
+void hardswish(Executor executor, const AnySpan& out, const AnyView& x);
+
+inline constexpr double kSeluAlpha = 1.6732632423543772;
+inline constexpr double kSeluGamma = 1.0507009873554805;
+
+/// gamma * elu(x, alpha)
+void selu(Executor executor, const AnySpan& out, const AnyView& x, double alpha = kSeluAlpha,
+          double gamma = kSeluGamma);
+
+/// x < 0 ? alpha * (e^(x / alpha) - 1) : x
+void celu(Executor executor, const AnySpan& out, const AnyView& x, double alpha = 1);
+
+/// x / (1 + |x|)
+void softsign(Executor executor, const AnySpan& out, const AnyView& x);
+
+/// x > alpha ? x : 0
+void thresholded_relu(Executor executor, const AnySpan& out, const AnyView& x, double alpha = 1);
+
+/// x + bias below -lambda, x - bias above lambda, and 0 between
+void shrink(Executor executor, const AnySpan& out, const AnyView& x, double lambda = 0.5,
+            double bias = 0);
 
 }  // namespace csl

@@ -5,8 +5,7 @@
 
 namespace csl {
 
-/// Between any two of f16, bf16, f32 and f64, and any two layouts, in one pass. It rounds once, to
-/// nearest even. With equal dtypes, of any kind, it is a copy.
+/// Between any two dtypes and any two layouts, in one pass, by the rules of numeric_cast.
 void convert(Executor executor, const AnySpan& out, const AnyView& x);
 
 }  // namespace csl

@@ -9,11 +9,22 @@
 namespace csl {
 
 /// The kernels that carry every op. docs/architecture.md says when each is chosen.
-enum class Kernel : std::uint8_t { flat, strided, tiled, scalar, concat, split, slab, pad, runs };
+enum class Kernel : std::uint8_t {
+  flat,
+  strided,
+  tiled,
+  scalar,
+  concat,
+  split,
+  slab,
+  pad,
+  runs,
+  paired
+};
 
 inline std::string to_string(Kernel kernel) {
   constexpr const char* kNames[] = {"flat",  "strided", "tiled", "scalar", "concat",
-                                    "split", "slab",    "pad",   "runs"};
+                                    "split", "slab",    "pad",   "runs",   "paired"};
   return kNames[static_cast<int>(kernel)];
 }
 

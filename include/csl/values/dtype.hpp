@@ -5,6 +5,7 @@
 #include <cuda_fp8.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <type_traits>
 
@@ -30,6 +31,11 @@ enum class DType : std::uint8_t {
 template <class... T>
 struct TypeList {};
 
+template <class... A, class... B>
+constexpr TypeList<A..., B...> operator+(TypeList<A...> /*a*/, TypeList<B...> /*b*/) {
+  return {};
+}
+
 /// Carries a type into a generic lambda.
 template <class T>
 struct TypeTag {
@@ -40,6 +46,8 @@ struct TypeTag {
 using AllTypes = TypeList<__half, __nv_bfloat16, float, double, std::int8_t, std::uint8_t,
                           std::int32_t, std::int64_t, bool, __nv_fp8_e4m3, __nv_fp8_e5m2>;
 using FloatTypes = TypeList<__half, __nv_bfloat16, float, double>;
+using IntegerTypes = TypeList<std::int8_t, std::uint8_t, std::int32_t, std::int64_t>;
+using NumberTypes = decltype(FloatTypes{} + IntegerTypes{});
 
 namespace detail {
 
@@ -69,13 +77,25 @@ inline std::string to_string(DType dtype) {
   return value < std::size(kNames) ? kNames[value] : detail::text("dtype ", value);
 }
 
+namespace detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_dtype(
+    const char* op, DType dtype, std::initializer_list<DType> taken) {
+  std::string names;
+  for (const DType other : taken) {
+    names += " " + to_string(other);
+  }
+  fail(ErrorCode::unsupported, op, "no kernel for ", dtype, "; it takes", names);
+}
+
+}  // namespace detail
+
 /// Calls `visit(TypeTag<T>{})` for the listed type that `dtype` stands for. Any other dtype is an
 /// error in the name of `op`.
 template <class... Listed, class Visit>
 void dispatch(const char* op, TypeList<Listed...> /*list*/, DType dtype, const Visit& visit) {
   if (!((dtype == dtype_of<Listed> && (visit(TypeTag<Listed>{}), true)) || ...)) {
-    detail::fail(ErrorCode::unsupported, op, "no kernel for ", dtype, "; it takes",
-                 (detail::text(" ", dtype_of<Listed>) + ...));
+    detail::refuse_dtype(op, dtype, {dtype_of<Listed>...});
   }
 }
 

@@ -1,5 +1,23 @@
-#include "float_op.cuh"
+#include "family.cuh"
 
-void csl::relu(Executor executor, const AnySpan& out, const AnyView& x) {
-  detail::FloatOp("relu", executor, out, x).run<fn::Relu>();
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Unary<NumberTypes, fn::Relu, fn::Clip>,
+                            detail::Unary<FloatTypes, fn::LeakyRelu>> {};
+
+}  // namespace
+
+void relu(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::Relu>("relu", executor, out, x);
 }
+
+void leaky_relu(Executor executor, const AnySpan& out, const AnyView& x, double slope) {
+  Ops::run<fn::LeakyRelu>("leaky_relu", executor, out, x, slope);
+}
+
+void clip(Executor executor, const AnySpan& out, const AnyView& x, double lo, double hi) {
+  Ops::run<fn::Clip>("clip", executor, out, x, lo, hi);
+}
+
+}  // namespace csl

@@ -1,5 +1,18 @@
-#include "float_op.cuh"
+#include "family.cuh"
 
-void csl::softplus(Executor executor, const AnySpan& out, const AnyView& x) {
-  detail::FloatOp("softplus", executor, out, x).run<fn::Softplus>();
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::Softplus, fn::Mish>> {};
+
+}  // namespace
+
+void softplus(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::Softplus>("softplus", executor, out, x);
 }
+
+void mish(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::Mish>("mish", executor, out, x);
+}
+
+}  // namespace csl

@@ -1,6 +1,15 @@
-#include "float_op.cuh"
+#include "family.cuh"
 
-void csl::axpby(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& y, double a,
-                double b) {
-  detail::FloatOp("axpby", executor, out, x, y).run<fn::Axpby>(a, b);
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Binary<FloatTypes, fn::Axpby>> {};
+
+}  // namespace
+
+void axpby(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& y, double a,
+           double b) {
+  Ops::run<fn::Axpby>("axpby", executor, out, x, y, a, b);
 }
+
+}  // namespace csl

@@ -1,5 +1,14 @@
-#include "float_op.cuh"
+#include "family.cuh"
 
-void csl::div(Executor executor, const AnySpan& out, const AnyView& a, const AnyView& b) {
-  detail::FloatOp("div", executor, out, a, b).run<fn::Div>();
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Ordered<NumberTypes, fn::Div>> {};
+
+}  // namespace
+
+void div(Executor executor, const AnySpan& out, const ViewOrScalar& a, const ViewOrScalar& b) {
+  Ops::run<fn::Div>("div", executor, out, a, b);
 }
+
+}  // namespace csl

@@ -48,13 +48,15 @@ class Block {
 #endif
   }
 
-  /// The threads of a launch with `count` to a block that this one stands for.
-  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> threads(
-      [[maybe_unused]] std::uint32_t count) const {
+  /// Calls `run(thread)` for each thread that this one stands for, in blocks of `count`.
+  template <class Run>
+  CSL_INLINE void as_threads([[maybe_unused]] std::uint32_t count, const Run& run) const {
 #ifdef __CUDA_ARCH__
-    return {thread_, thread_ + 1, 1};
+    run(thread_);
 #else
-    return share(count);
+    for (const std::uint32_t thread : share(count)) {
+      run(thread);
+    }
 #endif
   }
 

@@ -15,7 +15,7 @@ CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_
   const std::uint32_t offset = input.begin + first * Size;
   const char* const address = input.base + offset;
   Window<Size, Lanes> window;
-  if (offset % (Size * Lanes) == 0) {
+  if (offset % load_alignment(Size * Lanes) == 0) {
     window.hold(load_bits<Size * Lanes>(address));
   } else if (Size < 4 && window.fits(input, offset)) {
     window.fetch(input.base, offset);
@@ -48,9 +48,9 @@ struct FlatKernel {
 
   CSL_INLINE void operator()(Block block) const {
     block.await_inputs();
-    for (const std::uint32_t thread : block.threads(kThreads)) {
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
       run(block.index() * kThreads * kPacks + thread, std::make_index_sequence<Op::kInputs>{});
-    }
+    });
   }
 
  private:
@@ -71,8 +71,8 @@ struct FlatKernel {
     Windows<Size> windows;
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
-      // An op that writes more than it reads has too few reads in flight to hide their latency.
-      if constexpr (Op::kInputBytes < Op::kOutSize) {
+      // One chunk a thread is too little in flight to hide both the latency and the maths.
+      if constexpr (Op::kInputBytes * kLanes * kPacks <= kChunkBytes) {
         prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size,
                        tuning::kPrefetchBytes);
       }

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "csl/device/integer.hpp"
@@ -26,12 +27,26 @@ namespace csl::detail {
 /// The processors that a body is compiled for.
 enum class Targets : std::uint8_t { gpu, host, both };
 
+/// The blocks that an SM should hold, for a body that caps its registers with `kRegisters`. The
+/// caps are for GPUs with 2048 threads to an SM; the others can afford more registers.
+template <class Body, class = void>
+inline constexpr int kResidentBlocks = 0;
+
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
 template <class Body>
-__global__ void __launch_bounds__(Body::kThreads)
-    kernel(const CSL_GRID_CONSTANT Body body, const std::uint32_t first_to_release) {
+inline constexpr int kResidentBlocks<Body, std::enable_if_t<(Body::kRegisters > 0)>> =
+    65536 / (Body::kRegisters * Body::kThreads);
+#endif
+
+template <class Body>
+__global__ void __launch_bounds__(Body::kThreads, kResidentBlocks<Body>)
+    kernel(const std::uint32_t first_to_release, const CSL_GRID_CONSTANT Body body) {
   extern __shared__ __align__(128) char csl_shared[];
   __builtin_assume(threadIdx.x < Body::kThreads);
-  body(Block(blockIdx.x, threadIdx.x, blockDim.x, csl_shared, blockIdx.x >= first_to_release));
+  const Block block(blockIdx.x, threadIdx.x, blockDim.x, csl_shared,
+                    blockIdx.x >= first_to_release);
+  body(block);
 }
 
 /// Knows, per device, whether the code that it runs for one kernel waits for the previous kernel.
@@ -39,7 +54,8 @@ __global__ void __launch_bounds__(Body::kThreads)
 class WaitsForPrevious {
  public:
   bool operator()(const char* op, const void* function) {
-    const int device = current_device();
+    static const bool kHasOneDevice = device_count() == 1;
+    const int device = kHasOneDevice ? 0 : current_device();
     if (device >= kDevices) {
       return false;
     }
@@ -67,7 +83,7 @@ inline void enqueue(const char* op, cudaStream_t stream, const void* function, b
                                   stream,      &overlap,     waits ? 1U : 0U};
   std::uint32_t first_to_release =
       u32(greater<std::int64_t>(grid.blocks - tuning::kReleasingBlocks, 0));
-  void* arguments[] = {const_cast<void*>(body), &first_to_release};
+  void* arguments[] = {&first_to_release, const_cast<void*>(body)};
   check_cuda(cudaLaunchKernelExC(&config, function, arguments), op);
 }
 

@@ -21,9 +21,9 @@ struct RunKernel {
   }
 
   CSL_INLINE void operator()(Block block) const {
-    for (const std::uint32_t thread : block.threads(kThreads)) {
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
       run(block, static_cast<int>(block.index() * kChunks * kStep + thread * kLanes));
-    }
+    });
   }
 
  private:

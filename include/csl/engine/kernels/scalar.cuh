@@ -22,12 +22,12 @@ struct ScalarKernel {
 
   CSL_INLINE void operator()(Block block) const {
     block.await_inputs();
-    for (const std::uint32_t thread : block.threads(kThreads)) {
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
       const std::uint32_t first = block.index() * kThreads * kLanes + thread;
       if (first < plan.count) {
         run(first, std::make_index_sequence<Op::kInputs>{});
       }
-    }
+    });
   }
 
  private:
@@ -46,10 +46,15 @@ struct ScalarKernel {
     });
   }
 
+  template <std::size_t I>
+  [[nodiscard]] CSL_INLINE auto read_input(std::uint32_t first) const {
+    return op.template read_sized<I, kLanes>(
+        [&](auto size) { return read<decltype(size)::value>(plan.operands[I + 1], first); });
+  }
+
   template <std::size_t... I>
   CSL_INLINE void run(std::uint32_t first, std::index_sequence<I...> /*inputs*/) const {
-    const auto results =
-        op.template apply<kLanes>(read<Op::template kSize<I>>(plan.operands[I + 1], first)...);
+    const auto results = op.template apply<kLanes>(read_input<I>(first)...);
     const MappedOperand& out = plan.operands[0];
     const auto offsets = out.map(Indices<kLanes>::from(first, kThreads));
     CSL_UNROLL

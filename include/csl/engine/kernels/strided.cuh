@@ -13,18 +13,14 @@
 
 namespace csl::detail {
 
-/// Reads the pack that starts at element `first` of an input with any layout.
+/// Reads the pack that starts at element `first`, and offset `head`, of an input with any layout.
 template <int Size, int Lanes>
 CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access access,
-                                        std::uint32_t bytes_ahead, std::uint32_t first) {
+                                        std::uint32_t first, std::uint32_t head) {
   constexpr int kBytes = Size * Lanes;
   const auto element_at = [&](std::uint32_t offset) {
     return load_bits<Size>(input.region.base + offset);
   };
-  const std::uint32_t head = input.map(first);
-  if (bytes_ahead != 0) {
-    prefetch_ahead(input.region, head, bytes_ahead);
-  }
   if (Lanes == 1 || access == Access::aligned) {
     return load_bits<kBytes>(input.region.base + head);
   }
@@ -67,6 +63,9 @@ template <class Op>
 struct StridedKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
   static constexpr int kLanes = Op::kLanes;
+  /// Left alone, nvcc takes 40 for two 16-bit inputs, which costs a tenth of the speed.
+  static constexpr int kRegisters =
+      Op::kInputs == 2 && Op::kInputBytes == 4 && !Op::kSizesVary ? 32 : 0;
 
   StridedPlan<Op::kInputs + 1> plan;
   Op op;
@@ -74,12 +73,24 @@ struct StridedKernel {
   [[nodiscard]] Grid grid() const { return {ceil_div(plan.packs, kThreads), kThreads}; }
 
   CSL_INLINE void operator()(Block block) const {
-    for (const std::uint32_t thread : block.threads(kThreads)) {
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
       run(block, block.index() * kThreads + thread, std::make_index_sequence<Op::kInputs>{});
-    }
+    });
   }
 
  private:
+  template <std::size_t I>
+  [[nodiscard]] CSL_INLINE auto read_input(std::uint32_t first) const {
+    const MappedOperand& input = plan.operands[I + 1];
+    const std::uint32_t head = input.map(first);
+    if (plan.bytes_ahead[I + 1] != 0) {
+      prefetch_ahead(input.region, head, plan.bytes_ahead[I + 1]);
+    }
+    return op.template read_sized<I, kLanes>([&](auto size) {
+      return read_pack<decltype(size)::value, kLanes>(input, plan.access[I + 1], first, head);
+    });
+  }
+
   template <std::size_t... I>
   CSL_INLINE void run(Block block, std::uint32_t pack, std::index_sequence<I...> /*inputs*/) const {
     const MappedOperand& out = plan.operands[0];
@@ -102,8 +113,7 @@ struct StridedKernel {
     }
     [[maybe_unused]] const std::uint32_t first = row * plan.row_length + slot.first();
     block.await_inputs();
-    const auto result = op.template apply<kLanes>(read_pack<Op::template kSize<I>, kLanes>(
-        plan.operands[I + 1], plan.access[I + 1], plan.bytes_ahead[I + 1], first)...);
+    const auto result = op.template apply<kLanes>(read_input<I>(first)...);
     if (plan.reuses_inputs && slot.full()) {
       store_past_l1(out.region.base + (row_offset + slot.first() * Op::kOutSize), result);
     } else {

@@ -59,38 +59,43 @@ CSL_INLINE void start_image(Block block, const TileInput& input, std::uint32_t t
   }
 }
 
-/// Reads from an image the packs of one thread's walk over the output.
-template <int Size, int Lanes>
+/// Reads from the image of an op's input `I` the packs of one thread's walk over the output.
+template <class Op, std::size_t I>
 class Gather {
-  static constexpr int kBytes = Size * Lanes;
-  static constexpr bool kCanStagger = Lanes == kChunkBytes;
+  static constexpr int kLanes = Op::kLanes;
+  static constexpr int kBytes = Op::template kSize<I> * kLanes;
+  static constexpr bool kCanStagger = kLanes == kChunkBytes && kBytes == kChunkBytes;
 
  public:
   /// `start` is the number of the walk in its tile.
-  CSL_INLINE Gather(Block block, const TileInput& input, std::uint32_t tile_offset,
+  CSL_INLINE Gather(Block block, const Op& op, const TileInput& input, std::uint32_t tile_offset,
                     std::uint32_t start, std::uint32_t row, std::uint32_t column)
       : block_(block),
+        op_(op),
         input_(input),
         row_offset_(block.shared_begin() + input.image_begin + tile_offset % kChunkBytes +
                     input.output_row_in_image(row)) {
     const TileMap& columns = input.output_column_in_image;
-    offsets_ = Indices<Lanes>::from(column);
+    offsets_ = Indices<kLanes>::from(column);
     if (staggers()) {
       first_word_ = start / 8 % 4;
       CSL_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) {
+      for (int lane = 0; lane < kLanes; ++lane) {
         offsets_[lane] = column + (lane / 4 + first_word_) % 4 * 4 + lane % 4;
       }
     }
     offsets_ = columns(offsets_);
-    in_one_piece_ = !staggers() && columns.stride == Size && columns.run_from(column) >= Lanes &&
-                    ((row_offset_ + offsets_[0]) | input.gather_step) % kBytes == 0;
+    const std::uint32_t size = op.template size<I>();
+    in_one_piece_ = !staggers() && size * kLanes <= kChunkBytes && columns.stride == size &&
+                    columns.run_from(column) >= kLanes &&
+                    (((row_offset_ + offsets_[0]) | input.gather_step) & (size * kLanes - 1)) == 0;
   }
 
   CSL_INLINE const Bits<kBytes>& next() {
     // An input that is broadcast along the walk is read once.
     if (!is_read_ || input_.gather_step != 0) {
-      pack_ = read();
+      pack_ = op_.template read_sized<I, kLanes>(
+          [&](auto size) { return read<decltype(size)::value>(); });
     }
     is_read_ = true;
     row_offset_ += input_.gather_step;
@@ -100,15 +105,16 @@ class Gather {
  private:
   [[nodiscard]] CSL_INLINE bool staggers() const { return kCanStagger && input_.staggers; }
 
-  [[nodiscard]] CSL_INLINE Bits<kBytes> read() const {
+  template <int Size>
+  [[nodiscard]] CSL_INLINE Bits<Size * kLanes> read() const {
     const auto address = [&](int lane) {
       return block_.shared(swizzle(row_offset_ + offsets_[lane], input_.swizzle_shift));
     };
     if (in_one_piece_) {
-      return load_bits<kBytes>(address(0));
+      return load_bits<Size * kLanes>(address(0));
     }
     const auto pack =
-        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address(lane)); });
+        pack_lanes<Size, kLanes>([&](int lane) { return load_bits<Size>(address(lane)); });
     if constexpr (kCanStagger) {
       if (staggers()) {
         return rotate_words(pack, first_word_);
@@ -118,10 +124,11 @@ class Gather {
   }
 
   Block block_;
+  const Op& op_;
   const TileInput& input_;
   std::uint32_t row_offset_;
   std::uint32_t first_word_ = 0;
-  Indices<Lanes> offsets_;
+  Indices<kLanes> offsets_;
   bool in_one_piece_;
   bool is_read_ = false;
   Bits<kBytes> pack_{};

@@ -71,7 +71,9 @@ struct TiledKernel {
   template <std::size_t... I>
   CSL_INLINE void run(Block block, std::index_sequence<I...> /*inputs*/) const {
     const Tile<Op::kInputs + 1> tile(plan, block.index());
-    (start_image<Op::template kSize<I>>(block, plan.inputs[I], tile.offset[I + 1]), ...);
+    (start_image<Op::kSizesVary ? 1 : Op::template kSize<I>>(block, plan.inputs[I],
+                                                             tile.offset[I + 1]),
+     ...);
 
     // The first walk is worked out while the copies are in flight, so every thread takes one, if
     // only of no steps, to reach the barrier.
@@ -101,8 +103,8 @@ struct TiledKernel {
           --steps;
         }
         write(images_ready, slot, row_offset, steps,
-              Gather<Op::template kSize<I>, kLanes>(block, plan.inputs[I], tile.offset[I + 1],
-                                                    index, at.row, slot.first())...);
+              Gather<Op, I>(block, op, plan.inputs[I], tile.offset[I + 1], index, at.row,
+                            slot.first())...);
         at.steps -= steps;
         column += static_cast<int>(steps) * column_step;
       } while (at.steps > 0 && column < end);

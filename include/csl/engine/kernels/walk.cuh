@@ -21,12 +21,12 @@ struct WalkKernel {
   [[nodiscard]] Grid grid() const { return {ceil_div(plan.walk.threads, kThreads), kThreads}; }
 
   CSL_INLINE void operator()(Block block) const {
-    for (const std::uint32_t thread : block.threads(kThreads)) {
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
       const std::uint32_t index = block.index() * kThreads + thread;
       if (index < plan.walk.threads) {
         run(block, index);
       }
-    }
+    });
   }
 
  private:

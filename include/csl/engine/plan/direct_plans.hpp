@@ -17,14 +17,20 @@ struct MappedOperand {
   Region region;
   TensorMap map;
 
-  /// Maps the index that counts over the axes from `first_axis` on.
+  /// Maps the index that counts over the axes from `first_axis` on, into `bytes`.
   template <std::size_t N>
-  CSL_OUTLINED void assign(const Geometry<N>& geometry, std::size_t o, int first_axis = 0) {
-    region = region_of(geometry.bytes(o));
+  CSL_OUTLINED void assign(const Geometry<N>& geometry, std::size_t o, int first_axis,
+                           const ByteRange& bytes) {
+    region = region_of(bytes);
     MapBuilder builder(map, region.offset_of(geometry.address[o]));
     for (int a = first_axis; a < geometry.rank; ++a) {
       builder.add_axis(geometry.axes[a].extent, geometry.axes[a].stride[o]);
     }
+  }
+
+  template <std::size_t N>
+  void assign(const Geometry<N>& geometry, std::size_t o, int first_axis = 0) {
+    assign(geometry, o, first_axis, geometry.bytes(o));
   }
 
   friend std::string to_string(const MappedOperand& operand) {
@@ -33,6 +39,24 @@ struct MappedOperand {
                 map.levels > 0 ? text(" in runs of ", map.run()) : "");
   }
 };
+
+/// How early to prefetch an input, in bytes: 0 unless it is met once, from its start to its end,
+/// and that far ahead lies another of its elements. A gap between neighbours counts as read.
+template <std::size_t N>
+CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::size_t o) {
+  std::int64_t span = geometry.element_size[o];
+  for (int a = 0; a < geometry.rank; ++a) {
+    if (geometry.stride(o, a) < span) {
+      return 0;
+    }
+    span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
+  }
+  if (span - span / 32 <= geometry.count() * geometry.stride(o, 0)) {
+    return tuning::kPrefetchBytes;
+  }
+  const std::int64_t pitch = geometry.stride(o, geometry.rank - 1);
+  return u32(tuning::kPrefetchBytes / pitch * pitch);
+}
 
 /// Every operand is contiguous, at any alignment.
 template <std::size_t N>
@@ -83,7 +107,7 @@ struct StridedPlan {
   std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
   MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
 
-  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes) {
+  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool works_long) {
     const auto [row_axes, length] = geometry.leading_run(0);
     const std::int64_t pack_bytes = lanes * geometry.element_size[0];
     const std::int64_t row_bytes = length * geometry.element_size[0];
@@ -109,12 +133,12 @@ struct StridedPlan {
       reuses_inputs = reuses_inputs && geometry.is_minor(o);
     }
     // Threads that work long on their indices keep too few loads in flight without prefetching.
-    bool works_long = rows > 1 && ends_alignment < pack_bytes;
+    works_long = works_long || (rows > 1 && ends_alignment < pack_bytes);
     for (std::size_t o = 1; o < N; ++o) {
       works_long = works_long || access[o] >= Access::two_values;
     }
     for (std::size_t o = 0; o < N; ++o) {
-      bytes_ahead[o] = works_long && is_read_in_order(geometry, o) ? tuning::kPrefetchBytes : 0;
+      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(geometry, o) : 0;
     }
   }
 
@@ -130,23 +154,11 @@ struct StridedPlan {
   }
 
  private:
-  /// Whether an operand is met once, from its start to its end, with few gaps.
-  static bool is_read_in_order(const Geometry<N>& geometry, std::size_t o) {
-    std::int64_t span = geometry.element_size[o];
-    for (int a = 0; a < geometry.rank; ++a) {
-      if (geometry.stride(o, a) < span) {
-        return false;
-      }
-      span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
-    }
-    return span - span / 32 <= geometry.count() * geometry.element_size[o];
-  }
-
   /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
   CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
                                            bool packs_in_step) {
     const std::int64_t run = geometry.leading_run(o).second;
-    const std::int64_t pack_bytes = lanes * geometry.element_size[o];
+    const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
     if (run < lanes) {
       return Access::gather;
     }

@@ -157,6 +157,17 @@ struct Geometry {
     drop_if_single(0);
   }
 
+  [[nodiscard]] CSL_OUTLINED Geometry piece(int axis, std::int64_t start,
+                                            std::int64_t extent) const {
+    Geometry part = *this;
+    for (std::size_t o = 0; o < N; ++o) {
+      part.address[o] += start * axes[axis].stride[o];
+    }
+    part.axes[axis].extent = extent;
+    part.drop_if_single(axis);
+    return part;
+  }
+
   /// Calls `visit` on pieces that are small enough for kernels to count in 32 bits.
   template <class Visit>
   CSL_OUTLINED void for_each_piece(const Visit& visit) const {
@@ -212,17 +223,6 @@ struct Geometry {
       }
     }
     return -1;
-  }
-
-  [[nodiscard]] CSL_OUTLINED Geometry piece(int axis, std::int64_t start,
-                                            std::int64_t extent) const {
-    Geometry part = *this;
-    for (std::size_t o = 0; o < N; ++o) {
-      part.address[o] += start * axes[axis].stride[o];
-    }
-    part.axes[axis].extent = extent;
-    part.drop_if_single(axis);
-    return part;
   }
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "csl/engine/plan/direct_plans.hpp"
+#include "csl/engine/plan/paired_plan.hpp"
 #include "csl/engine/plan/tile_planner.hpp"
 
 namespace csl::detail {
@@ -44,24 +45,57 @@ bool wants_tiles(const Geometry<N>& geometry, int lanes) {
   return scattered;
 }
 
-/// Calls `run(plan)` for each launch that the call needs, given packs of `lanes` elements.
-template <std::size_t N, class Run>
-void plan_elementwise(const Geometry<N>& whole, int lanes, const Run& run) {
-  whole.for_each_piece([&](const Geometry<N>& geometry) {
-    if (!geometry.is_dense(0) || geometry.leading_run(0).second < lanes) {
-      return run(ScalarPlan<N>(geometry));
+/// Whether a pack's loads are too few to hide both their latency and the maths.
+template <std::size_t N>
+bool reads_little(const Geometry<N>& geometry, int lanes) {
+  std::int64_t bytes = 0;
+  for (std::size_t o = 1; o < N; ++o) {
+    bytes += geometry.is_minor(o) ? 0 : lanes * geometry.element_size[o];
+  }
+  return bytes <= kChunkBytes;
+}
+
+/// What the planner knows of an op. It holds no types, so that one compiled planner serves all ops.
+struct PlanRequest {
+  int lanes;
+  bool interprets;  ///< The op is dear for each pack, and has no flat kernel.
+  const void* context;
+  void (*launch)(const void* context, Kernel kernel, const void* plan);
+
+  template <class Plan>
+  void run(const Plan& plan) const {
+    launch(context, Plan::kKernel, &plan);
+  }
+};
+
+template <std::size_t N>
+void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
+  const int lanes = request.lanes;
+  if (!geometry.is_dense(0) || geometry.leading_run(0).second < lanes) {
+    return request.run(ScalarPlan<N>(geometry));
+  }
+  if (is_flat(geometry) && !request.interprets) {
+    return request.run(FlatPlan<N>(geometry));
+  }
+  const bool works_long = request.interprets || reads_little(geometry, lanes);
+  if constexpr (N > 2) {
+    if (PairedPlan<N>::suits(geometry, lanes)) {
+      return request.run(PairedPlan<N>(geometry, lanes, works_long));
     }
-    if (is_flat(geometry)) {
-      return run(FlatPlan<N>(geometry));
+  }
+  if constexpr (N > 1) {
+    TiledPlan<N> tiled;
+    if (wants_tiles(geometry, lanes) && plan_tiles(geometry, lanes, tiled)) {
+      return request.run(tiled);
     }
-    if constexpr (N > 1) {
-      TiledPlan<N> tiled;
-      if (wants_tiles(geometry, lanes) && plan_tiles(geometry, lanes, tiled)) {
-        return run(tiled);
-      }
-    }
-    return run(StridedPlan<N>(geometry, lanes));
-  });
+  }
+  request.run(StridedPlan<N>(geometry, lanes, works_long));
+}
+
+/// Hands the request a plan for each launch that the call needs.
+template <std::size_t N>
+void plan_elementwise(const Geometry<N>& whole, const PlanRequest& request) {
+  whole.for_each_piece([&](const Geometry<N>& piece) { plan_piece(piece, request); });
 }
 
 }  // namespace csl::detail

@@ -22,8 +22,12 @@ inline constexpr std::int64_t kReleasingBlocks = 2112;
 
 /// From this length, what happens at the ends of a row costs little.
 inline constexpr std::int64_t kLongRowBytes = 2048;
+
 /// How far ahead the flat and strided kernels prefetch.
 inline constexpr std::int64_t kPrefetchBytes = 2 << 20;
+
+/// The paired kernel reads a pack element by element if it spans no more than this.
+inline constexpr std::int64_t kSteppedPackBytes = 32;
 
 /// An input whose runs are shorter than this is read through tiles...
 inline constexpr std::int64_t kShortRunBytes = 128;

@@ -1,0 +1,18 @@
+#include "family.cuh"
+
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::Gelu, fn::GeluTanh>> {};
+
+}  // namespace
+
+void gelu(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::Gelu>("gelu", executor, out, x);
+}
+
+void gelu_tanh(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::GeluTanh>("gelu_tanh", executor, out, x);
+}
+
+}  // namespace csl

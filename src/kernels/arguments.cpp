@@ -1,0 +1,59 @@
+#include "arguments.hpp"
+
+#include "csl/device/numeric_cast.hpp"
+#include "csl/engine/plan/validate.hpp"
+
+namespace csl::detail {
+
+DType common_dtype(const char* op, const AnySpan& out, bool writes_bool, const AnyView* a,
+                   const AnyView* b) {
+  if (a == nullptr && b == nullptr) {
+    fail(ErrorCode::invalid_argument, op, "both inputs are numbers; one must be a tensor");
+  }
+  if (a != nullptr && b != nullptr) {
+    if (writes_bool) {
+      require_dtype(op, {"input", 1}, b->dtype(), {"input", 0}, a->dtype());
+    } else {
+      require_dtype(op, {"input", 0}, a->dtype(), {"output"}, out.dtype());
+      require_dtype(op, {"input", 1}, b->dtype(), {"output"}, out.dtype());
+    }
+  }
+  const DType dtype = (a != nullptr ? a : b)->dtype();
+  if (writes_bool) {
+    require_dtype(op, {"output"}, out.dtype(), {"result"}, DType::boolean);
+  } else {
+    require_dtype(op, {"input"}, dtype, {"output"}, out.dtype());
+  }
+  return dtype;
+}
+
+void require_representable(const char* op, DType dtype, Scalar value) {
+  dispatch(op, AllTypes{}, dtype, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    if constexpr (std::is_integral_v<T>) {
+      value.visit([&](auto number) {
+        // A long double holds every int64 and every double.
+        if (static_cast<long double>(numeric_cast<T>(number)) != static_cast<long double>(number)) {
+          fail(ErrorCode::invalid_argument, op, dtype, " cannot hold the number ", number);
+        }
+      });
+    }
+  });
+}
+
+AnyView along_axis(const char* op, const char* name, const AnyView& parameter, const AnyView& x,
+                   int axis) {
+  if (parameter.size() == 1 && parameter.rank() <= 1) {
+    return parameter.reshaped({});
+  }
+  axis = resolve_axis(op, axis, x.rank());
+  if (parameter.shape() != Dims{x.shape()[axis]}) {
+    fail(ErrorCode::shape_mismatch, op, "the ", name, " has shape ", parameter.shape(),
+         ", not one value per index of axis ", axis, " of ", x.shape());
+  }
+  Dims shape = Dims::filled(x.rank() - axis, 1);
+  shape[0] = parameter.size();
+  return parameter.reshaped(shape);
+}
+
+}  // namespace csl::detail

@@ -1,0 +1,18 @@
+#include "family.cuh"
+
+namespace csl {
+namespace {
+
+struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::IsNan, fn::IsInf>> {};
+
+}  // namespace
+
+void isnan(Executor executor, const AnySpan& out, const AnyView& x) {
+  Ops::run<fn::IsNan>("isnan", executor, out, x);
+}
+
+void isinf(Executor executor, const AnySpan& out, const AnyView& x, bool negative, bool positive) {
+  Ops::run<fn::IsInf>("isinf", executor, out, x, negative, positive);
+}
+
+}  // namespace csl
