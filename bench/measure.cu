@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <functional>
 
 #include "peers.hpp"
@@ -90,11 +91,30 @@ Measurement measure(const Case& spec, const Workload& work) {
   const auto base = [&](int call) {
     return static_cast<char*>(memory.data()) + call % sets * set_bytes;
   };
-  randomize(stream.get(), memory.data(), spec.input_type,
-            sets * set_bytes / csl::size_of(spec.input_type), work.range, result.bytes);
   std::vector<Operands> operands(sets);
   for (int set = 0; set < sets; ++set) {
     operands[set] = Placement(work, base(set)).operands();
+  }
+  const auto randomize_all = [&] {
+    randomize(stream.get(), memory.data(), spec.input_type,
+              sets * set_bytes / csl::size_of(spec.input_type), work.range, result.bytes);
+  };
+  const auto time_floor = [&] {
+    // Each time anew, since an op's output may be more regular, which costs less power.
+    randomize_all();
+    return time_in_graph(stream, calls, [&](int i) {
+      const auto blocks =
+          static_cast<unsigned>((floor_vectors + kFloorThreads - 1) / kFloorThreads);
+      floor_copy<<<blocks, kFloorThreads, 0, stream.get()>>>(
+          reinterpret_cast<uint4*>(base(i) + floor_half), reinterpret_cast<const uint4*>(base(i)),
+          floor_vectors);
+    });
+  };
+  // A small launch's time depends on what ran before it, so its floor is the better of two.
+  const double first_floor = small ? time_floor() : INFINITY;
+
+  randomize_all();
+  for (int set = 0; set < sets; ++set) {
     for (const csl::AnyView& input : operands[set].inputs) {
       if (input.dtype() != spec.input_type && input.is_contiguous()) {
         randomize(stream.get(), const_cast<void*>(input.data()), input.dtype(), input.size(),
@@ -121,16 +141,7 @@ Measurement measure(const Case& spec, const Workload& work) {
   if (peers.thrust) {
     result.thrust = check_and_time(peers.thrust);
   }
-
-  // Again, since an op's output may be more regular than random data, which costs less power.
-  randomize(stream.get(), memory.data(), spec.input_type,
-            sets * set_bytes / csl::size_of(spec.input_type), work.range, result.bytes);
-  result.floor = time_in_graph(stream, calls, [&](int i) {
-    const auto blocks = static_cast<unsigned>((floor_vectors + kFloorThreads - 1) / kFloorThreads);
-    floor_copy<<<blocks, kFloorThreads, 0, stream.get()>>>(
-        reinterpret_cast<uint4*>(base(i) + floor_half), reinterpret_cast<const uint4*>(base(i)),
-        floor_vectors);
-  });
+  result.floor = std::min(first_floor, time_floor());
   return result;
 }
 

@@ -58,8 +58,8 @@ CSL_HOST_DEVICE Real power(Real x, Real exponent, Real scale, Real shift) {
 
 /// The formulas of one input. `p` holds the op's parameters.
 template <class Real>
-CSL_HOST_DEVICE Real unary(Formula formula, const double* p,
-                           Real x) {  // NOLINT(*-complexity): a table.
+// NOLINTNEXTLINE(*-complexity): a table.
+CSL_HOST_DEVICE Real unary(Formula formula, const double* p, Real x) {
   const Real a = p[0];
   const Real b = p[1];
   const Real pi = std::acos(Real{-1});
@@ -118,7 +118,7 @@ CSL_HOST_DEVICE Real unary(Formula formula, const double* p,
 /// Any formula. For integers it gives the value before wrapping, as long as Real holds that.
 template <class Real>
 CSL_HOST_DEVICE Real evaluate(Formula formula, const double* p, bool integers, Real x, Real y,
-                              Real z) {  // NOLINT(*-complexity): a table.
+                              Real z) {
   const auto whole = [](Real value) { return static_cast<std::int64_t>(value); };
   const auto truth = [](bool value) { return static_cast<Real>(value); };
   const bool divides =

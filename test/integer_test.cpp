@@ -181,11 +181,10 @@ TEST_EVERYWHERE("where chooses between tensors and numbers of any dtype", "[logi
         csl::where(e, out, condition, first ? csl::ViewOrScalar(1) : a,
                    second ? csl::ViewOrScalar(0) : b);
       });
-      Elements expected(kCount);
-      for (std::int64_t i = 0; i < kCount; ++i) {
-        const std::uint64_t if_true = first ? converted(dtype, DType::u8, 1) : i + 2;
-        const std::uint64_t if_false = second ? 0 : i + 150;
-        expected[i] = mask[i] != 0 ? if_true : if_false;
+      Elements expected = first ? Elements(kCount, converted(dtype, DType::u8, 1)) : a.elements();
+      const Elements otherwise = second ? Elements(kCount, 0) : b.elements();
+      for (std::int64_t i = 0; i < kCount; i += 3) {
+        expected[i] = otherwise[i];
       }
       CAPTURE(dtype, numbers);
       require_equal(out.elements(), expected);

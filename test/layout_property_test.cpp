@@ -42,10 +42,11 @@ class Trials {
 
   /// Returns the kernels that the cases reached.
   std::set<Kernel> repeat(void (Trials::*trial)()) {
-    constexpr int kSmallCases = 300;
+    constexpr int kSmallCases = 360;
     constexpr int kLargeCases = 5;  // Tiles and walks reach their full size only in these.
     for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
       shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 5000000);
+      const TinyLimit limit(number % 6 == 0 ? 1 << 17 : 0);
       CAPTURE(number, shape_);
       (this->*trial)();
     }
@@ -151,6 +152,38 @@ class Trials {
     for_each_index(shape_, [&](const Shape& index) {
       expected.push_back(
           encode(DType::f16, static_cast<double>(elements[expected.size()]) * scales[index[axis]]));
+    });
+    require_equal(out.elements(), expected);
+  }
+
+  /// For each index of one axis, on images whose channels may be interleaved.
+  void scale_and_shift() {
+    shape_.back() = random_.one_in(2) ? (shape_.back() + 63) / 64 * 64 : shape_.back();
+    shape_.insert(shape_.begin(), 3);
+    while (csl::Layout(shape_).size() > 1000000) {
+      *std::max_element(shape_.begin(), shape_.end()) /= 2;
+    }
+    Shape strides(shape_.size(), 1);
+    for (std::int64_t axis = shape_.size() - 1, stride = 3; axis > 0; stride *= shape_[axis--]) {
+      strides[axis] = stride;
+    }
+    const Placement placement =
+        random_.pick({Placement{shape_}, Placement{shape_, strides}, random_.placement(shape_)});
+    const Specimen x = Specimen::of(run_, random_.pick({DType::i8, DType::f16, DType::f32}),
+                                    placement, random_.integers(shape_));
+    const auto axis = random_.pick<std::size_t>({0, shape_.size() - 1});
+    Shape along(shape_.size(), 1);
+    along[axis] = shape_[axis];
+    const Specimen scale = Specimen::of(run_, any_float(), {along}, random_.integers(along));
+    const Specimen shift = Specimen::of(run_, DType::f16, {along}, random_.integers(along));
+    const Specimen out(run_, any_float(), {shape_});
+    CAPTURE(shape_, axis, x.span().dtype(), describe(x));
+    call([&](csl::Executor e) { csl::evaluate(e, out, csl::Chain(x).mul(scale).add(shift)); });
+    const std::vector<double> values[] = {x.values(), scale.values(), shift.values()};
+    Elements expected;
+    for_each_index(shape_, [&](const Shape& index) {
+      const double product = values[0][expected.size()] * values[1][index[axis]];
+      expected.push_back(encode(out.span().dtype(), product + values[2][index[axis]]));
     });
     require_equal(out.elements(), expected);
   }
@@ -265,7 +298,8 @@ class Trials {
 };
 
 const std::set<Kernel>& elementwise_kernels() {
-  static const std::set kKernels{Kernel::flat, Kernel::strided, Kernel::tiled, Kernel::scalar};
+  static const std::set kKernels{Kernel::flat, Kernel::strided, Kernel::tiled, Kernel::scalar,
+                                 Kernel::tiny};
   return kKernels;
 }
 
@@ -294,8 +328,12 @@ TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
 }
 
 TEST_EVERYWHERE("a chain on random layouts and dtypes", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::chain) ==
-        std::set{Kernel::paired, Kernel::strided, Kernel::tiled, Kernel::scalar});
+  CHECK(includes(Trials(run).repeat(&Trials::chain),
+                 {Kernel::paired, Kernel::strided, Kernel::tiled, Kernel::scalar, Kernel::tiny}));
+}
+
+TEST_EVERYWHERE("a scale and a shift on random layouts", "[layouts]") {
+  CHECK(includes(Trials(run).repeat(&Trials::scale_and_shift), {Kernel::channels, Kernel::paired}));
 }
 
 TEST_EVERYWHERE("dequantize on random layouts", "[layouts]") {

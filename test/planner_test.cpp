@@ -64,6 +64,8 @@ TEST_CASE("each layout gets its kernel", "[planner]") {
   CHECK(copying(out, x.transposed(1, 2)) == Kernels{Kernel::strided});
   CHECK(copying(out, x.transposed(0, 3)) == Kernels{Kernel::tiled});
   CHECK(copying(out.sliced(3, 0, 3), x.sliced(3, 0, 3)) == Kernels{Kernel::scalar});
+  CHECK(copying(imagined(0, {64, 64}), imagined(1, {64, 64}).transposed()) ==
+        Kernels{Kernel::tiny});
   CHECK(copying(out, out).empty());
 }
 
@@ -80,8 +82,8 @@ TEST_CASE("concat and split are one launch", "[planner]") {
 
 TEST_CASE("a dry run says why a layout is slow", "[planner]") {
   csl::DryRun run;
-  csl::relu(run, imagined(0, {1000}).sliced(0, 0, 1000, 2), imagined(1, {500}));
-  CHECK(to_string(run) == "scalar, 1 blocks: no room for packs in the output, at stride 4 B\n");
+  csl::relu(run, imagined(0, {1000000}).sliced(0, 0, 1000000, 2), imagined(1, {500000}));
+  CHECK(to_string(run) == "scalar, 245 blocks: no room for packs in the output, at stride 4 B\n");
 }
 
 TEST_CASE("calls past 32 bits are cut into pieces", "[planner]") {

@@ -7,6 +7,7 @@
 
 namespace csl::detail {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a keyword cannot have them.
 #define CSL_PLANNER_FOR(N, KEYWORD)                                                       \
   KEYWORD template struct Geometry<N>;                                                    \
   KEYWORD template struct FlatPlan<N>;                                                    \
@@ -16,6 +17,7 @@ namespace csl::detail {
   KEYWORD template struct ScalarPlan<N>;                                                  \
   KEYWORD template bool validate_elementwise(const char*, const std::array<Operand, N>&); \
   KEYWORD template void plan_elementwise(const Geometry<N>&, const PlanRequest&);
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// For each count of operands that the library has.
 #define CSL_PLANNERS(KEYWORD) \

@@ -12,6 +12,9 @@ Runner::Runner(Mode mode) : mode_(mode) {
   } else {
     stream_.emplace();
   }
+  if (mode != Mode::graph) {
+    tiny_limit_.emplace(0);
+  }
 }
 
 csl::Executor Runner::executor() const {

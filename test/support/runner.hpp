@@ -4,17 +4,33 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "csl/csl.hpp"
+#include "csl/engine/plan/tuning.hpp"
 
 namespace test {
 
 enum class Mode : std::uint8_t { host, gpu, graph };
 
+/// Sets, while it lives, the size up to which tensors go to the tiny kernel.
+class TinyLimit {
+ public:
+  explicit TinyLimit(std::int64_t elements)
+      : usual_(std::exchange(csl::detail::tuning::few_elements, elements)) {}
+  TinyLimit(const TinyLimit&) = delete;
+  TinyLimit& operator=(const TinyLimit&) = delete;
+  ~TinyLimit() { csl::detail::tuning::few_elements = usual_; }
+
+ private:
+  std::int64_t usual_;
+};
+
 /// Runs calls on the host executor, on a stream, or on a stream that is being captured.
 class Runner {
  public:
-  /// Skips the test where its mode cannot run.
+  /// Skips the test where its mode cannot run. Except in a graph, small tensors get the kernels of
+  /// large ones.
   explicit Runner(Mode mode);
 
   [[nodiscard]] Mode mode() const { return mode_; }
@@ -28,6 +44,7 @@ class Runner {
  private:
   Mode mode_;
   std::optional<csl::Stream> stream_;
+  std::optional<TinyLimit> tiny_limit_;
 };
 
 }  // namespace test

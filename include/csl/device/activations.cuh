@@ -201,12 +201,20 @@ template <class T = float>
 struct Mish {
   // tanh(log(1 + e)) is n / (n + 2), where n = e (e + 2). It rounds to 1 long before n overflows.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    const Wide<T> power = std::fmin(x * math::kLog2E<Wide<T>>, Wide<T>{30});
-    return detail::decay<T>(x, power, [](Wide<T> finite, Wide<T> z) {
-      const Wide<T> e = math::exp2<T>(z);
-      const Wide<T> n = std::fma(e, e, 2 * e);
-      return finite * math::quotient<T>(n, n + 2);
-    });
+    if constexpr (std::is_same_v<T, __half>) {
+      // Cheaper with both divided by 2 e e. The divisor then overflows, but only past f16's reach.
+      const float finite = math::maximum(x, -64.0F);
+      const float inverse = math::approximate_exp(-finite);
+      const float n = inverse + 0.5F;
+      return finite * math::quotient<T>(n, std::fma(inverse, inverse, n));
+    } else {
+      const Wide<T> power = std::fmin(x * math::kLog2E<Wide<T>>, Wide<T>{30});
+      return detail::decay<T>(x, power, [](Wide<T> finite, Wide<T> z) {
+        const Wide<T> e = math::exp2<T>(z);
+        const Wide<T> n = std::fma(e, e, 2 * e);
+        return finite * math::quotient<T>(n, n + 2);
+      });
+    }
   }
 };
 

@@ -27,13 +27,16 @@ struct Launcher {
     const Launcher& self = *static_cast<const Launcher*>(context);
     self.launch_if<!Op::kSizesVary, FlatKernel>(kernel, plan);
     self.launch_if<(Op::kInputs > 1), PairedKernel>(kernel, plan);
+    self.launch_if<Op::kInputs == 3, ChannelKernel>(kernel, plan);
     self.launch_if<true, StridedKernel>(kernel, plan);
     self.launch_if<(Op::kInputs > 0), TiledKernel>(kernel, plan);
     self.launch_if<true, ScalarKernel>(kernel, plan);
+    self.launch_if<(Op::kInputs > 0), TinyKernel>(kernel, plan);
   }
 
   template <bool kExists, template <class> class Body>
-  void launch_if([[maybe_unused]] Kernel kernel, [[maybe_unused]] const void* plan) const {
+  [[gnu::always_inline]] void launch_if([[maybe_unused]] Kernel kernel,
+                                        [[maybe_unused]] const void* plan) const {
     if constexpr (kExists) {
       using Plan = decltype(Body<Op>::plan);
       if (kernel == Plan::kKernel) {

@@ -19,12 +19,14 @@ enum class Kernel : std::uint8_t {
   slab,
   pad,
   runs,
-  paired
+  paired,
+  channels,
+  tiny
 };
 
 inline std::string to_string(Kernel kernel) {
-  constexpr const char* kNames[] = {"flat",  "strided", "tiled", "scalar", "concat",
-                                    "split", "slab",    "pad",   "runs",   "paired"};
+  constexpr const char* kNames[] = {"flat", "strided", "tiled", "scalar", "concat",   "split",
+                                    "slab", "pad",     "runs",  "paired", "channels", "tiny"};
   return kNames[static_cast<int>(kernel)];
 }
 

@@ -26,6 +26,27 @@ CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Vi
   }
 }
 
+/// How many neighbouring lanes of a pack are known to be equal.
+template <class Pack>
+inline constexpr int kEqualLanes = 1;
+
+template <int Size, int Lanes, int Packs>
+inline constexpr int kEqualLanes<Repeated<Size, Lanes, Packs>> = Lanes;
+
+template <class T, class Real, class Pack>
+CSL_INLINE Real real_lane(const Pack& pack, int lane) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) == 1 &&
+                kEqualLanes<Pack> == 1) {
+    // As the low byte of 2^23, since conversion would wait for the busiest pipe.
+    constexpr int kBias = std::is_signed_v<T> ? 0x80 : 0;
+    const std::uint32_t word = pack.words[lane / 4] ^ kBias * 0x01010101U;
+    return bit_cast<float>(__byte_perm(word, 0x4b000000, 0x7440 + lane % 4)) - (0x1p23F + kBias);
+  }
+#endif
+  return static_cast<Real>(widen_lane<T>(pack, lane));
+}
+
 /// Serves chains whose inputs are no more, and no wider, than these. Later inputs are equally wide.
 template <int OutSize, int FirstSize, int... LaterSizes>
 class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
@@ -92,7 +113,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
         transform(values, code.op, step);
         continue;
       }
-      Real others[Lanes] = {};
+      Real others[Lanes / kEqualLanes<Later>] = {};
       if (code.input == 0) {
         each(others, [&](int /*lane*/) { return step.a; });
       } else {
@@ -133,32 +154,38 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
     }
   }
 
+  /// For a functor that starts on its result before it is done with its input. One such step would
+  /// make ptxas keep two sets of registers, and copy between them after every step. The product
+  /// can go where the input was.
+  template <class Functor>
+  [[nodiscard]] CSL_INLINE auto in_place(Functor functor) const {
+    return [=, one = one_](auto... inputs) { return functor(inputs...) * one; };
+  }
+
   template <int Widest, int Lanes, class Pack>
   static CSL_INLINE void decode(Real (&values)[Lanes], DType dtype, const Pack& pack) {
     visit_type<1, Widest>(AllTypes{}, dtype, [&](auto tag) {
       each(values, [&](int lane) {
-        const auto value = widen_lane<typename decltype(tag)::type>(pack, lane);
-        return sizeof(value) == 1 ? math::to_float(static_cast<std::int32_t>(value))
-                                  : static_cast<Real>(value);
+        return real_lane<typename decltype(tag)::type, Real>(pack, lane * kEqualLanes<Pack>);
       });
     });
   }
 
-  template <int Lanes>
-  static CSL_INLINE void combine(Real (&x)[Lanes], Op op, const Real (&y)[Lanes]) {
+  template <int Lanes, int Distinct>
+  CSL_INLINE void combine(Real (&x)[Lanes], Op op, const Real (&y)[Distinct]) const {
     const auto with = [&](const auto& functor) {
-      each(x, [&](int lane) { return functor(x[lane], y[lane]); });
+      each(x, [&](int lane) { return functor(x[lane], y[lane * Distinct / Lanes]); });
     };
     switch (op) {  // clang-format off
       case Op::add: return with(fn::Add<Grade>{});
       case Op::sub: return with(fn::Sub<Grade>{});
       case Op::mul: return with(fn::Mul<Grade>{});
-      case Op::div: return with(fn::Div<Grade>{});
+      case Op::div: return with(in_place(fn::Div<Grade>{}));
       case Op::max: return with(fn::Max<Grade>{});
       case Op::min: return with(fn::Min<Grade>{});
       case Op::prelu: return with(fn::Prelu<Grade>{});
       case Op::subtract_from: return with([](Real a, Real b) { return b - a; });
-      default: return with([](Real a, Real b) { return math::divide(b, a); });
+      default: return with(in_place([](Real a, Real b) { return math::divide(b, a); }));
     }  // clang-format on
   }
 
@@ -188,8 +215,8 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
       case Op::abs: return with(fn::Abs<Grade>{});
       case Op::exp: return with(fn::Exp<Grade>{step.a, step.b});
       case Op::log: return with(fn::Log<Grade>{});
-      case Op::erf: return with(fn::Erf<Grade>{});
-      case Op::sqrt: return with(fn::Sqrt<Grade>{});
+      case Op::erf: return with(in_place(fn::Erf<Grade>{}));
+      case Op::sqrt: return with(in_place(fn::Sqrt<Grade>{}));
       case Op::rsqrt: return with(fn::Rsqrt<Grade>{});
       default: return with(fn::Round<Grade>{});
     }  // clang-format on
@@ -198,6 +225,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
   int sizes_[ChainOp::kInputs];
   DType first_;
   DType out_;
+  Real one_ = 1;
   int count_ = 0;
   Step steps_[Chain::kMaxSteps] = {};
 };

@@ -101,8 +101,10 @@ template <class Plan>
   run.launches.push_back({Plan::kKernel, grid.blocks, plan.describe()});
 }
 
+/// Static, like the kernel that it names. That also spares each an ELF section of its own, which
+/// would outweigh its code.
 template <Targets kTargets, class Body>
-void launch(const char* op, Executor executor, const Body& body) {
+static void launch(const char* op, Executor executor, const Body& body) {
   if (DryRun* const dry_run = executor.dry_run()) {
     record(*dry_run, body.plan, body.grid());
   } else if (executor.is_stream()) {

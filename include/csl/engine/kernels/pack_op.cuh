@@ -22,14 +22,18 @@ CSL_INLINE Wide<T> widen_lane(const Bits<Bytes>& pack, int lane) {
     const __half2 pair =
         __nv_cvt_fp8x2_to_halfraw2(lane_of<2>(pack, lane / 2).words[0], kFp8Kind<T>);
     return lane % 2 == 0 ? __low2float(pair) : __high2float(pair);
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16> && Bytes > 2) {
+    // nvcc would shift an odd lane down and up again.
+    const std::uint32_t pair = pack.words[lane / 2];
+    return bit_cast<float>(lane % 2 == 0 ? pair << 16 : pair & 0xffff0000);
   } else {
     return widen(bit_cast<T>(lane_of<sizeof(T)>(pack, lane)));
   }
 }
 
-template <class T, int Size, int Lanes>
-CSL_INLINE Wide<T> widen_lane(const Repeated<Size, Lanes>& pair, int lane) {
-  return widen_lane<T>(pair.values[lane / Lanes], 0);
+template <class T, int Size, int Lanes, int Packs>
+CSL_INLINE Wide<T> widen_lane(const Repeated<Size, Lanes, Packs>& packs, int lane) {
+  return widen_lane<T>(packs.values[lane / Lanes], 0);
 }
 
 /// One instruction rounds a pair of floats.

@@ -9,11 +9,10 @@
 
 namespace csl::detail {
 
-/// Two packs, each of which repeats one element. What an op works out from one lane serves the
-/// rest.
-template <int Size, int Lanes>
+/// Packs that each repeat one element. What an op works out from one lane serves the rest.
+template <int Size, int Lanes, int Packs>
 struct Repeated {
-  Bits<Size> values[2];
+  Bits<Size> values[Packs];
 };
 
 /// The sizes of an op's elements: all that the elementwise kernels know of its types. An op derives

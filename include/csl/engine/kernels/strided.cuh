@@ -80,9 +80,8 @@ struct StridedKernel {
 
  private:
   template <std::size_t I>
-  [[nodiscard]] CSL_INLINE auto read_input(std::uint32_t first) const {
+  [[nodiscard]] CSL_INLINE auto read_input(std::uint32_t first, std::uint32_t head) const {
     const MappedOperand& input = plan.operands[I + 1];
-    const std::uint32_t head = input.map(first);
     if (plan.bytes_ahead[I + 1] != 0) {
       prefetch_ahead(input.region, head, plan.bytes_ahead[I + 1]);
     }
@@ -112,8 +111,9 @@ struct StridedKernel {
       return;
     }
     [[maybe_unused]] const std::uint32_t first = row * plan.row_length + slot.first();
+    [[maybe_unused]] const std::uint32_t heads[] = {plan.operands[I + 1].map(first)..., 0};
     block.await_inputs();
-    const auto result = op.template apply<kLanes>(read_input<I>(first)...);
+    const auto result = op.template apply<kLanes>(read_input<I>(first, heads[I])...);
     if (plan.reuses_inputs && slot.full()) {
       store_past_l1(out.region.base + (row_offset + slot.first() * Op::kOutSize), result);
     } else {

@@ -176,23 +176,4 @@ struct StridedPlan {
   }
 };
 
-/// One element at a time, for an output with no run long enough for packs.
-template <std::size_t N>
-struct ScalarPlan {
-  static constexpr Kernel kKernel = Kernel::scalar;
-
-  std::uint32_t count;
-  MappedOperand operands[N];
-
-  explicit ScalarPlan(const Geometry<N>& geometry) : count(u32(geometry.count())) {
-    for (std::size_t o = 0; o < N; ++o) {
-      operands[o].assign(geometry, o);
-    }
-  }
-
-  [[nodiscard, gnu::cold]] std::string describe() const {
-    return text("no room for packs in the output, at ", operands[0]);
-  }
-};
-
 }  // namespace csl::detail

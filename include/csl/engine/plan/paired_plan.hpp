@@ -22,9 +22,8 @@ struct PairedPlan {
   /// walked by each thread, so that its sectors are met again in L1.
   std::uint32_t planes;
   std::uint32_t plane_stride[N];
-  bool reuses_inputs = true;        ///< As in StridedPlan.
-  bool later_inputs_repeat = true;  ///< All but the first have one value a pack.
-  std::uint32_t bytes_ahead[N];     ///< How early to prefetch an input; 0 for never.
+  bool reuses_inputs = true;     ///< As in StridedPlan.
+  std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
   MappedOperand operands[N];
 
   /// Inputs may be contiguous, broadcast, or a few bytes from one element to the next.
@@ -54,7 +53,6 @@ struct PairedPlan {
       plane_stride[o] = u32(whole.stride(o, axis));
       bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(plane, o) : 0;
       reuses_inputs = reuses_inputs && (o == 0 || whole.is_minor(o));
-      later_inputs_repeat = later_inputs_repeat && (o < 2 || whole.stride(o, 0) == 0);
     }
   }
 
@@ -79,6 +77,14 @@ struct PairedPlan {
     }
     return 0;
   }
+};
+
+/// Three inputs, of which the last two have one value a pack. Read as whole packs, such a scale and
+/// shift would take most of the work and the registers.
+struct ChannelPlan : PairedPlan<4> {
+  static constexpr Kernel kKernel = Kernel::channels;
+
+  using PairedPlan::PairedPlan;
 };
 
 }  // namespace csl::detail

@@ -7,6 +7,7 @@
 
 #include "csl/engine/plan/direct_plans.hpp"
 #include "csl/engine/plan/paired_plan.hpp"
+#include "csl/engine/plan/scalar_plans.hpp"
 #include "csl/engine/plan/tile_planner.hpp"
 
 namespace csl::detail {
@@ -71,15 +72,29 @@ struct PlanRequest {
 template <std::size_t N>
 void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   const int lanes = request.lanes;
-  if (!geometry.is_dense(0) || geometry.leading_run(0).second < lanes) {
-    return request.run(ScalarPlan<N>(geometry));
-  }
-  if (is_flat(geometry) && !request.interprets) {
+  const bool has_packs = geometry.is_dense(0) && geometry.leading_run(0).second >= lanes;
+  if (has_packs && is_flat(geometry) && !request.interprets) {
     return request.run(FlatPlan<N>(geometry));
   }
+  const bool is_regular = has_packs && PairedPlan<N>::suits(geometry, lanes);
+  if constexpr (N > 1) {
+    const bool is_laborious =
+        request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
+    if (is_laborious && geometry.count() <= tuning::few_elements) {
+      return request.run(TinyPlan<N>(geometry));
+    }
+  }
+  if (!has_packs) {
+    return request.run(ScalarPlan<N>(geometry));
+  }
   const bool works_long = request.interprets || reads_little(geometry, lanes);
+  if constexpr (N == 4) {
+    if (is_regular && geometry.stride(2, 0) == 0 && geometry.stride(3, 0) == 0) {
+      return request.run(ChannelPlan(geometry, lanes, works_long));
+    }
+  }
   if constexpr (N > 2) {
-    if (PairedPlan<N>::suits(geometry, lanes)) {
+    if (is_regular) {
       return request.run(PairedPlan<N>(geometry, lanes, works_long));
     }
   }
