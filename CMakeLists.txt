@@ -6,6 +6,7 @@ option(CSL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CSL_BUILD_BENCH "Build csl_bench" ${PROJECT_IS_TOP_LEVEL})
 option(CSL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CSL_HOST_EXECUTOR "Compile the ops for csl::host too" ON)
+set(CSL_OMIT_DTYPES "" CACHE STRING "Dtypes to compile no maths for, such as f64;i64")
 option(CSL_WARNINGS_AS_ERRORS "Treat warnings in csl's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +19,7 @@ enable_language(CUDA)
 # This level is for the host code of .cu files, above all the host executor, which builds much
 # faster at it. Kernels are fully optimised at any level, and the planner is in a .cpp file.
 string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+include(cmake/ops.cmake)
 include(cmake/warnings.cmake)
 include(GNUInstallDirs)
 
@@ -33,17 +35,8 @@ target_link_libraries(csl_headers INTERFACE CUDA::cudart_static)
 file(GLOB_RECURSE csl_sources CONFIGURE_DEPENDS src/kernels/*.cu src/kernels/*.cpp)
 add_library(csl STATIC ${csl_sources})
 add_library(csl::csl ALIAS csl)
-set_target_properties(csl PROPERTIES POSITION_INDEPENDENT_CODE ON
-                                     CXX_VISIBILITY_PRESET hidden
-                                     CUDA_VISIBILITY_PRESET hidden)
-target_include_directories(csl PRIVATE src/kernels)
-target_compile_definitions(csl PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
-# The driver unpacks a file's kernels when the first of them is launched.
-target_compile_options(csl PRIVATE
-  $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xfatbin=-compress-all>
-  $<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<VERSION_GREATER_EQUAL:${CMAKE_CUDA_COMPILER_VERSION},13>>:--compress-mode=size>)
+csl_configure_ops(csl ${CSL_OMIT_DTYPES})
 target_link_libraries(csl PUBLIC csl::headers)
-csl_enable_warnings(csl)
 
 include(cmake/install.cmake)
 
@@ -53,7 +46,9 @@ endif()
 if(CSL_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
-if(CSL_BUILD_TESTS)
+if(CSL_BUILD_TESTS AND CSL_OMIT_DTYPES)
+  message(STATUS "Leaving out the tests, which need the dtypes in CSL_OMIT_DTYPES")
+elseif(CSL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()

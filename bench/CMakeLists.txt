@@ -1,6 +1,6 @@
 add_executable(csl_bench main.cpp case.cpp every_op.cpp random_cases.cpp report.cpp
                          workload.cpp elementwise_workloads.cpp movement_workloads.cpp
-                         fused.cu measure.cu peers.cu reference.cu)
+                         fused.cu indexing_workloads.cu measure.cu peers.cu reference.cu)
 add_executable(csl_accuracy accuracy_main.cpp accuracy.cu)
 
 foreach(program IN ITEMS csl_bench csl_accuracy)

@@ -65,6 +65,20 @@ double time_on_cpu(const csl::Stream& stream, const std::function<void()>& call)
   return std::chrono::duration<double, std::micro>(Clock::now() - start).count() / kSmallCalls;
 }
 
+/// Returns how many elements are wrong.
+std::uint64_t run_and_check(cudaStream_t stream, const Workload& work, const Call& call,
+                            const Operands& operands) {
+  if (work.verify) {
+    return work.verify(stream, operands);
+  }
+  call(stream, operands);
+  std::uint64_t wrong = 0;
+  for (const Operands& part : work.checks(operands)) {
+    wrong += count_wrong(stream, work.expected, part.outputs[0], part.inputs);
+  }
+  return wrong;
+}
+
 int sets_to_defeat_cache(std::int64_t bytes) {
   int cache_bytes = 0;
   csl::check_cuda(
@@ -78,7 +92,7 @@ int sets_to_defeat_cache(std::int64_t bytes) {
 Measurement measure(const Case& spec, const Workload& work) {
   const Placement sizes = imagine_placement(work);
   Measurement result;
-  result.bytes = sizes.traffic();
+  result.bytes = work.traffic.value_or(sizes.traffic());
   const std::int64_t floor_vectors = (result.bytes + 31) / 32;
   const std::int64_t floor_half = align_to_boundary(16 * floor_vectors);
   const std::int64_t set_bytes = std::max(sizes.size(), 2 * floor_half);
@@ -121,20 +135,20 @@ Measurement measure(const Case& spec, const Workload& work) {
                   work.range, set);
       }
     }
+    if (work.prepare) {
+      work.prepare(stream.get(), operands[set]);
+    }
   }
 
   const auto check_and_time = [&](const Call& call) {
     csl::check_cuda(cudaMemsetAsync(base(0) + sizes.input_bytes(), 0x7B,
                                     sizes.size() - sizes.input_bytes(), stream.get()),
                     "poison");
-    call(stream, operands[0]);
-    for (const Operands& part : work.checks(operands[0])) {
-      result.wrong += count_wrong(stream.get(), work.expected, part.outputs[0], part.inputs);
-    }
+    result.wrong += run_and_check(stream.get(), work, call, operands[0]);
     return time_in_graph(stream, calls, [&](int i) { call(stream, operands[i % sets]); });
   };
   result.csl = check_and_time(work.call);
-  const Peers peers = find_peers(work.expected, work.checks(operands[0]));
+  const Peers peers = work.verify ? Peers{} : find_peers(work.expected, work.checks(operands[0]));
   if (peers.cub) {
     result.cub = check_and_time(peers.cub);
   }

@@ -24,6 +24,7 @@ Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes) {
 std::optional<Workload> make_workload(const Case& spec) {
   static const Recipes kRecipes = [] {
     Recipes all = elementwise_recipes();
+    all.merge(indexing_recipes());
     all.merge(movement_recipes());
     return all;
   }();

@@ -29,6 +29,12 @@ struct Workload {
   Expectation expected;
   Range range{};  ///< Of the inputs' values.
 
+  /// For an op whose work depends on its data. The first fills a set's tensors, the second makes
+  /// one call and counts its wrong elements, and the third replaces Placement::traffic().
+  std::function<void(cudaStream_t, const Operands&)> prepare;
+  std::function<std::uint64_t(cudaStream_t, const Operands&)> verify;
+  std::optional<std::int64_t> traffic;
+
   /// Splits the operands into the (output, inputs) groups that `expected` describes.
   std::function<std::vector<Operands>(const Operands&)> checks = [](const Operands& operands) {
     return std::vector{operands};
@@ -45,6 +51,7 @@ struct Recipe {
 using Recipes = std::map<std::string, Recipe>;
 
 Recipes elementwise_recipes();
+Recipes indexing_recipes();
 Recipes movement_recipes();
 
 /// A workload with the case's inputs, and outputs of these shapes.

@@ -10,6 +10,7 @@ target_include_directories(csl_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}/
 target_compile_definitions(csl_tests PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
 target_link_libraries(csl_tests PRIVATE csl::csl Catch2::Catch2WithMain)
 csl_enable_warnings(csl_tests)
+add_subdirectory(guest)
 
 # A fixed seed keeps a failure repeatable.
 add_test(NAME units COMMAND csl_tests "~[host]~[gpu]~[graph]" --rng-seed 1)

@@ -170,6 +170,8 @@ TEST_EVERYWHERE("each operand may have its own misalignment", "[eltwise]") {
     const Specimen out(run, DType::bf16, {{count}, {}, shift * 5 % 64});
     run([&](Executor e) { csl::add(e, out, a, b); });
     REQUIRE(out.values() == doubled);
+    run([&](Executor e) { csl::relu(e, out, a); });
+    REQUIRE(out.values() == values);
   }
 }
 

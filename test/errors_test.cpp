@@ -173,6 +173,7 @@ TEST_CASE("a stale CUDA error is neither reported nor cleared", "[errors][gpu]")
   const Specimen out(run, DType::u8, {{3}});
   REQUIRE(cudaSetDevice(-1) == cudaErrorInvalidDevice);
   run([&](Executor e) { csl::fill(e, out, 7); });
+  CHECK(csl::capabilities().has_code());
   CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
   CHECK(out.elements() == Elements{7, 7, 7});
 }

@@ -61,18 +61,47 @@ class Large {
     return a.shape() == b.shape() && differ.download()[0] == 0;
   }
 
+  /// Runs `call`, which must use this kernel. Were it no template, nvcc 13.0 would hang.
+  template <class Call>
+  void run(csl::Kernel kernel, const Call& call) const {
+    csl::DryRun plan;
+    call(plan);
+    CHECK(to_string(plan.launches.at(0).kernel) == to_string(kernel));
+    run_(call);
+  }
+
+  template <class T>
+  [[nodiscard]] csl::Tensor<T> filled(const csl::Dims& shape, int value) const {
+    csl::Tensor<T> x(stream(), shape);
+    csl::fill(stream(), x, value);
+    return x;
+  }
+
+  /// -1, -2 and so on.
+  [[nodiscard]] csl::Tensor<std::int64_t> backwards(std::int64_t count) const {
+    std::vector<std::int64_t> values(count);
+    for (std::int64_t i = 0; i < count; ++i) {
+      values[i] = -1 - i;
+    }
+    csl::Tensor<std::int64_t> indices(stream(), {count});
+    indices.upload(values);
+    return indices;
+  }
+
  private:
   Runner run_{Mode::gpu};
 };
 
 using Byte = std::uint8_t;
+using csl::Executor;
+using csl::Kernel;
 
 }  // namespace
 
 TEST_CASE_METHOD(Large, "convert 2^32 + 5 elements", "[large][gpu]") {
   const auto x = numbered<__half>({k4G + 5});
   auto out = poisoned<__nv_bfloat16>({k4G + 5});
-  csl::convert(stream(), out, x);
+  run(Kernel::flat, [&](Executor e) { csl::convert(e, out, x); });
   CHECK(same(out.view(), x.view()));
 }
 
@@ -89,10 +118,10 @@ TEST_CASE_METHOD(Large, "transpose, and copy to every other element, past 2^32",
   const auto x = numbered<Byte>({65537, 65539});
   auto out = poisoned<Byte>({65539, 65537, 2});
   const auto planes = out.span().reshaped({2, 65539, 65537});
-  csl::transpose(stream(), planes.sliced(0, 1).squeezed(0), x);
+  run(Kernel::tiled, [&](Executor e) { csl::transpose(e, planes.sliced(0, 1).squeezed(0), x); });
   CHECK(same<Byte, Byte>(planes.sliced(0, 1).squeezed(0), x.view().transposed()));
   const auto odd = out.span().reshaped({65537, 65539, 2}).sliced(2, 1).squeezed(2);
-  csl::copy(stream(), odd, x);
+  run(Kernel::scalar, [&](Executor e) { csl::copy(e, odd, x); });
   CHECK(same<Byte, Byte>(odd, x));
 }
 
@@ -101,18 +130,62 @@ TEST_CASE_METHOD(Large, "concat, split and pad past 2^32", "[large][gpu]") {
   auto out = poisoned<Byte>({k4G / 64 + 1, 64});
   const auto left = x.view().sliced(1, 0, 19);
   const auto right = x.view().sliced(1, 19);
-  csl::concat(stream(), out, {right, left}, 1);
+  run(Kernel::concat, [&](Executor e) { csl::concat(e, out, {right, left}, 1); });
   CHECK(same(out.view().sliced(1, 0, 45), right));
   CHECK(same(out.view().sliced(1, 45), left));
-  csl::split(stream(), {out.span().sliced(1, 0, 19), out.span().sliced(1, 19)}, x, 1);
+  run(Kernel::split, [&](Executor e) {
+    csl::split(e, {out.span().sliced(1, 0, 19), out.span().sliced(1, 19)}, x, 1);
+  });
   CHECK(same(out.view(), x.view()));
+
+  const auto inner = x.view().sliced(1, 1);
+  run(Kernel::pad,
+      [&](Executor e) { csl::pad(e, out, inner, {0, 0}, {0, 1}, csl::PadMode::wrap); });
+  CHECK(same(out.view().sliced(1, 0, -1), inner));
+  CHECK(same(out.view().sliced(1, -1), inner.sliced(1, 0, 1)));
 
   const auto line = x.view().reshaped({-1}).sliced(0, 0, k4G + 1);
   const auto padded = out.span().reshaped({-1});
-  csl::pad(stream(), padded, line, {3}, {60}, csl::PadMode::wrap);
+  run(Kernel::runs, [&](Executor e) { csl::pad(e, padded, line, {3}, {60}, csl::PadMode::wrap); });
   CHECK(same<Byte, Byte>(padded.sliced(0, 3, -60), line));
   CHECK(same<Byte, Byte>(padded.sliced(0, 0, 3), line.sliced(0, -3)));
   CHECK(same<Byte, Byte>(padded.sliced(0, -60), line.sliced(0, 0, 60)));
+}
+
+TEST_CASE_METHOD(Large, "ops of several inputs past 2^32", "[large][gpu]") {
+  const auto zeros = filled<Byte>({65537, 1}, 0);
+  const auto ones = filled<Byte>({65537, 1}, 1);
+  for (const Kernel kernel : {Kernel::strided, Kernel::paired, Kernel::channels}) {
+    const auto x = numbered<Byte>({65537, kernel == Kernel::strided ? 65539 : 65536});
+    auto out = poisoned<Byte>(x.shape());
+    run(kernel, [&](Executor e) {
+      kernel == Kernel::channels ? csl::evaluate(e, out, csl::Chain(x).mul(ones).add(zeros))
+                                 : csl::mul(e, out, x, ones);
+    });
+    CHECK(same(out.view(), x.view()));
+  }
+}
+
+TEST_CASE_METHOD(Large, "concat of narrow parts past 2^32", "[large][gpu]") {
+  const auto colours = numbered<Byte>({k4G / 4 + 64, 3});
+  const auto alpha = numbered<Byte>({k4G / 4 + 64, 1});
+  auto out = poisoned<Byte>({k4G / 4 + 64, 4});
+  run(Kernel::slab, [&](Executor e) { csl::concat(e, out, {colours, alpha}, 1); });
+  CHECK(same(out.view().sliced(1, 0, 3), colours.view()));
+  CHECK(same(out.view().sliced(1, 3), alpha.view()));
+}
+
+TEST_CASE_METHOD(Large, "gather and scatter_add past 2^32", "[large][gpu]") {
+  const auto x = numbered<__half>({65537, 65536});
+  const auto indices = backwards(65537);
+  auto flag = filled<std::int32_t>({}, 0);
+  auto out = poisoned<__half>(x.shape());
+  run(Kernel::gather, [&](Executor e) { csl::gather(e, out, x, indices, 0, flag); });
+  CHECK(same(out.view(), x.view().flipped(0)));
+  csl::fill(stream(), out, 0);
+  run(Kernel::scatter, [&](Executor e) { csl::scatter_add(e, out, x, indices, 0, flag); });
+  CHECK(same(out.view(), x.view().flipped(0)));
+  CHECK(flag.download()[0] == 0);
 }
 
 TEST_CASE_METHOD(Large, "small views whose strides pass 2^32", "[large][gpu]") {
@@ -124,6 +197,16 @@ TEST_CASE_METHOD(Large, "small views whose strides pass 2^32", "[large][gpu]") {
   csl::pad(stream(), out, x, {0, 0}, {0, 100}, csl::PadMode::edge);
   CHECK(same(out.view().sliced(1, 0, 100), x));
   CHECK(same(out.view().sliced(1, 100), x.sliced(1, -1).broadcast_to({3, 100})));
+
+  const auto half = out.span().sliced(1, 100);
+  auto flag = filled<std::int32_t>({}, 0);
+  csl::gather(stream(), half, x, backwards(3), 0, flag);
+  CHECK(same<Byte, Byte>(half, x.flipped(0)));
+  run(Kernel::tiny, [&](Executor e) {
+    const TinyLimit limit(1000);
+    csl::max(e, half, x.flipped(1), 0);
+  });
+  CHECK(same<Byte, Byte>(half, x.flipped(1)));
 }
 
 }  // namespace test

@@ -10,14 +10,6 @@ namespace {
 
 using csl::Kernel;
 
-std::int64_t row_major(const Shape& shape, const Shape& index) {
-  std::int64_t position = 0;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    position = position * shape[axis] + index[axis];
-  }
-  return position;
-}
-
 /// The index that NumPy's pad reads, or -1 for the constant.
 std::int64_t padded_index(csl::PadMode mode, std::int64_t index, std::int64_t extent) {
   while (index < 0 || index >= extent) {

@@ -45,6 +45,29 @@ TEST_EVERYWHERE("permute and transpose", "[movement]") {
   check_moves(run, {}, {}, [](Executor e, auto out, auto x) { csl::permute(e, out, x, {}); }, {1});
 }
 
+TEST_EVERYWHERE("shapes that would pass a limit of a grid's second axis", "[movement]") {
+  constexpr std::int64_t kRows = 3000000;
+  const Specimen x(run, DType::i32, {{kRows, 3}}, counting(3 * kRows));
+  const Specimen planes(run, DType::i32, {{3, kRows}});
+  const Specimen back(run, DType::i32, {{kRows, 3}});
+  run([&](Executor e) {
+    csl::transpose(e, planes, x);
+    csl::transpose(e, back, planes);
+  });
+  CHECK(planes.elements()[2 * kRows - 1] == 3 * kRows - 2);
+  require_equal(back.elements(), counting(3 * kRows));
+
+  csl::Tensor<std::uint8_t> rows(run.executor(), {262144, 64});
+  const Specimen bias(run, DType::u8, {{64}}, counting(64));
+  run([&](Executor e) {
+    csl::fill(e, rows, 1);
+    csl::add(e, rows, rows, bias);
+  });
+  const std::vector<std::uint8_t> sums = rows.download();
+  CHECK(std::all_of(sums.begin(), sums.end(),
+                    [i = 0](int sum) mutable { return sum == i++ % 64 + 1; }));
+}
+
 TEST_EVERYWHERE("permute at the highest rank", "[movement]") {
   const Shape shape(csl::kMaxRank, 2);
   Shape order;

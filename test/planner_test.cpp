@@ -91,6 +91,11 @@ TEST_CASE("calls past 32 bits are cut into pieces", "[planner]") {
   CHECK(kernels_of([&](csl::Executor e) {
           csl::relu(e, imagined(0, shape), imagined(1, shape));
         }) == Kernels(8, Kernel::flat));
+  constexpr std::int64_t kRows = std::int64_t{1} << 29;
+  CHECK(kernels_of([&](csl::Executor e) {
+          csl::concat(e, imagined(0, {kRows, 4}),
+                      {imagined(1, {kRows, 3}), imagined(2, {kRows, 1})}, 1);
+        }) == Kernels(4, Kernel::slab));
 }
 
 TEST_CASE("overlap is decided exactly", "[planner]") {

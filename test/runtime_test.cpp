@@ -64,6 +64,9 @@ TEST_CASE("running out of GPU memory is an error that passes", "[runtime][gpu]")
   check_error(csl::ErrorCode::out_of_memory, "csl::Buffer",
               [&] { csl::Tensor<float>(run.executor(), {std::int64_t{1} << 42}); });
   CHECK(cudaGetLastError() == cudaSuccess);
+  csl::Tensor<float> x(run.executor(), {1});
+  csl::fill(run.executor(), x, 3);
+  CHECK(x.download() == Floats{3});
 }
 
 TEST_EVERYWHERE("a long chain of dependent calls keeps its order", "[runtime]") {

@@ -44,7 +44,7 @@ struct OnHost {
 /// The functor must be callable where it runs: on the device for a stream, on the host for
 /// csl::host, and on both for a csl::Executor, which could be either.
 template <class Where, class Output, class Functor, class... Inputs>
-void transform(Where&& executor, Output&& out, Functor functor, const Inputs&... inputs) {
+static void transform(Where&& executor, Output&& out, Functor functor, const Inputs&... inputs) {
   using Out = typename std::decay_t<Output>::value_type;
   static_assert(!std::is_void_v<Out> && !(std::is_void_v<typename Inputs::value_type> || ...),
                 "csl::transform needs typed views: use any.as<T>()");

@@ -1,10 +1,31 @@
 #pragma once
 
+// What CMake's options put into this build of the compiled ops.
+
+#include <initializer_list>
+
 #include "csl/engine/kernels/launch.cuh"
+#include "csl/values/dtype.hpp"
 
 namespace csl::detail {
 
-/// What the compiled ops are built for.
 inline constexpr Targets kBuiltTargets = CSL_HOST_EXECUTOR ? Targets::both : Targets::gpu;
+
+/// CSL_OMITTED_DTYPES has a bit for each DType.
+CSL_INLINE constexpr bool is_built(DType dtype) {
+  return (CSL_OMITTED_DTYPES >> static_cast<unsigned>(dtype) & 1) == 0;
+}
+
+template <class... T>
+inline constexpr bool kIsBuilt = (is_built(dtype_of<T>) && ...);
+
+inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
+  for (const DType dtype : dtypes) {
+    if (!is_built(dtype)) {
+      fail(ErrorCode::unsupported, op, "this build has no maths for ", dtype,
+           "; take it out of CSL_OMIT_DTYPES and rebuild csl");
+    }
+  }
+}
 
 }  // namespace csl::detail

@@ -7,7 +7,7 @@
 void csl::detail::copy_as(const char* op, Executor executor, const AnySpan& out, const AnyView& x) {
   require_dtype(op, {"input"}, x.dtype(), {"output"}, out.dtype());
   const std::array<Operand, 2> operands{operand_of(out), operand_of(x)};
-  if (!validate_elementwise(op, operands) || is_in_place(operands[0], operands[1])) {
+  if (!admit_elementwise(op, executor, operands) || is_in_place(operands[0], operands[1])) {
     return;
   }
   Geometry<2> geometry(operands);

@@ -21,17 +21,31 @@
 
 namespace csl::detail {
 
+/// A list of the op, or an empty one if the build omits one of its types.
+template <class Functor, class... T>
+auto if_built(TypeTag<PackOp<Functor, T...>> /*op*/)
+    -> std::conditional_t<kIsBuilt<T...>, TypeList<PackOp<Functor, T...>>, TypeList<>>;
+
+template <class... Ops>
+auto built_among(TypeList<Ops...> /*ops*/) -> decltype((if_built(TypeTag<Ops>{}) + ...));
+
 /// Each of `Groups` has a list `PackOps`. One that serves run() also has `kHas` and `run`.
 template <class Self, class... Groups>
 struct Family {
-  using PackOps = decltype((typename Groups::PackOps{} + ...));
+  using PackOps = decltype(built_among((typename Groups::PackOps{} + ...)));
 
   /// Runs one of PackOps.
-  template <class Op, class... Views>
-  static void launch(const char* name, Executor executor, const Op& op, const AnySpan& out,
-                     const Views&... inputs) {
-    elementwise<kBuiltTargets>(name, executor, OneOf<Self, typename Op::Sizes>(op),
-                               {operand_of(out), operand_of(inputs)...});
+  template <class Functor, class Out, class... In, class... Views>
+  static void launch(const char* name, [[maybe_unused]] Executor executor,
+                     [[maybe_unused]] const PackOp<Functor, Out, In...>& op,
+                     [[maybe_unused]] const AnySpan& out, [[maybe_unused]] const Views&... inputs) {
+    if constexpr (kIsBuilt<Out, In...>) {
+      using Sizes = Signature<sizeof(Out), sizeof(In)...>;
+      elementwise<kBuiltTargets>(name, executor, OneOf<Self, Sizes>(op),
+                                 {operand_of(out), operand_of(inputs)...});
+    } else {
+      require_built(name, {dtype_of<In>..., dtype_of<Out>});
+    }
   }
 
   /// Runs `Functor<T>` for the inputs' type T.

@@ -16,7 +16,7 @@ std::uint64_t csl::detail::bit_pattern(DType dtype, Scalar value) {
 
 void csl::detail::fill_as(const char* op, Executor executor, const AnySpan& out, Scalar value) {
   const std::array<Operand, 1> operands{operand_of(out)};
-  if (!validate_elementwise(op, operands)) {
+  if (!admit_elementwise(op, executor, operands)) {
     return;
   }
   const auto pattern = bit_cast<Bits<8>>(bit_pattern(out.dtype(), value));

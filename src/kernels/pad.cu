@@ -5,7 +5,7 @@
 #include "csl/engine/kernels/runs.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/pad_planner.hpp"
-#include "csl/engine/plan/validate.hpp"
+#include "csl/engine/reach.hpp"
 #include "fill.hpp"
 
 namespace csl::detail {
@@ -58,6 +58,8 @@ void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims befor
              Scalar value) {
   require_writable(kOp, {"output"}, operand_of(out));
   require_pointer(kOp, {"input"}, operand_of(x));
+  require_reachable(kOp, executor, {"output"}, operand_of(out));
+  require_reachable(kOp, executor, {"input"}, operand_of(x));
   require_disjoint(kOp, {"output"}, operand_of(out), {"input"}, operand_of(x));
   for (int axis = 0; axis < x.rank(); ++axis) {
     before[axis] = greater<std::int64_t>(before[axis], 0);

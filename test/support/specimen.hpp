@@ -36,6 +36,14 @@ void for_each_index(const Shape& shape, const Visit& visit) {
   }
 }
 
+inline std::int64_t row_major(const Shape& shape, const Shape& index) {
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    position = position * shape[axis] + index[axis];
+  }
+  return position;
+}
+
 /// A tensor for a test, in the runner's memory. All bytes that are not its elements hold poison.
 class Specimen {
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-// Joins the planner to the kernels.
+// Joins the planner to the kernels. Like them these functions are static; see launch.cuh.
 
 #include <array>
 
@@ -12,53 +12,56 @@
 #include "csl/engine/kernels/strided.cuh"
 #include "csl/engine/kernels/tiled.cuh"
 #include "csl/engine/plan/planner.hpp"
-#include "csl/engine/plan/validate.hpp"
+#include "csl/engine/reach.hpp"
 
 namespace csl::detail {
 
-/// Launches an op's kernel for whichever plan the planner makes.
-template <Targets kTargets, class Op>
-struct Launcher {
+/// What launch_plan() needs besides the plan.
+template <class Op>
+struct Call {
   const char* name;
   Executor executor;
   const Op& op;
+};
 
-  static void launch_plan(const void* context, Kernel kernel, const void* plan) {
-    const Launcher& self = *static_cast<const Launcher*>(context);
-    self.launch_if<!Op::kSizesVary, FlatKernel>(kernel, plan);
-    self.launch_if<(Op::kInputs > 1), PairedKernel>(kernel, plan);
-    self.launch_if<Op::kInputs == 3, ChannelKernel>(kernel, plan);
-    self.launch_if<true, StridedKernel>(kernel, plan);
-    self.launch_if<(Op::kInputs > 0), TiledKernel>(kernel, plan);
-    self.launch_if<true, ScalarKernel>(kernel, plan);
-    self.launch_if<(Op::kInputs > 0), TinyKernel>(kernel, plan);
-  }
-
-  template <bool kExists, template <class> class Body>
-  [[gnu::always_inline]] void launch_if([[maybe_unused]] Kernel kernel,
-                                        [[maybe_unused]] const void* plan) const {
-    if constexpr (kExists) {
-      using Plan = decltype(Body<Op>::plan);
-      if (kernel == Plan::kKernel) {
-        launch<kTargets>(name, executor, Body<Op>{*static_cast<const Plan*>(plan), op});
-      }
+template <Targets kTargets, bool kExists, template <class> class Body, class Op>
+static void launch_if([[maybe_unused]] const Call<Op>& call, [[maybe_unused]] Kernel kernel,
+                      [[maybe_unused]] const void* plan) {
+  if constexpr (kExists) {
+    using Plan = decltype(Body<Op>::plan);
+    if (kernel == Plan::kKernel) {
+      launch<kTargets>(call.name, call.executor,
+                       Body<Op>{*static_cast<const Plan*>(plan), call.op});
     }
   }
-};
+}
+
+/// Launches an op's kernel for whichever plan the planner makes.
+template <Targets kTargets, class Op>
+static void launch_plan(const void* context, Kernel kernel, const void* plan) {
+  const auto& call = *static_cast<const Call<Op>*>(context);
+  launch_if<kTargets, !Op::kSizesVary, FlatKernel>(call, kernel, plan);
+  launch_if<kTargets, (Op::kInputs > 1), PairedKernel>(call, kernel, plan);
+  launch_if<kTargets, Op::kInputs == 3, ChannelKernel>(call, kernel, plan);
+  launch_if<kTargets, true, StridedKernel>(call, kernel, plan);
+  launch_if<kTargets, (Op::kInputs > 0), TiledKernel>(call, kernel, plan);
+  launch_if<kTargets, true, ScalarKernel>(call, kernel, plan);
+  launch_if<kTargets, (Op::kInputs > 0), TinyKernel>(call, kernel, plan);
+}
 
 /// Runs an op (see Signature) over a geometry that has been validated.
 template <Targets kTargets, class Op>
-void run_elementwise(const char* name, Executor executor, const Op& op,
-                     const Geometry<Op::kInputs + 1>& geometry) {
-  const Launcher<kTargets, Op> launcher{name, executor, op};
-  plan_elementwise(geometry, {Op::kLanes, Op::kSizesVary, &launcher, launcher.launch_plan});
+static void run_elementwise(const char* name, Executor executor, const Op& op,
+                            const Geometry<Op::kInputs + 1>& geometry) {
+  const Call<Op> call{name, executor, op};
+  plan_elementwise(geometry, {Op::kLanes, Op::kSizesVary, &call, launch_plan<kTargets, Op>});
 }
 
 /// Validates and runs. The output is operand 0.
 template <Targets kTargets, class Op>
-CSL_OUTLINED void elementwise(const char* name, Executor executor, const Op& op,
-                              const std::array<Operand, Op::kInputs + 1>& operands) {
-  if (validate_elementwise(name, operands)) {
+CSL_OUTLINED static void elementwise(const char* name, Executor executor, const Op& op,
+                                     const std::array<Operand, Op::kInputs + 1>& operands) {
+  if (admit_elementwise(name, executor, operands)) {
     run_elementwise<kTargets>(name, executor, op, Geometry(operands));
   }
 }

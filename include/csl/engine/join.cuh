@@ -11,7 +11,7 @@
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/join_planner.hpp"
 #include "csl/engine/plan/slab_planner.hpp"
-#include "csl/engine/plan/validate.hpp"
+#include "csl/engine/reach.hpp"
 
 namespace csl::detail {
 
@@ -73,22 +73,7 @@ class Join {
       return;
     }
     validate_memory();
-    std::size_t first = 0;
-    std::int64_t start = 0;
-    std::int64_t position = 0;
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      const Any part = parts_[i];
-      const std::int64_t end = position + part.shape()[axis_];
-      const Whole window = whole_.sliced(axis_, position, end);
-      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
-        run_together(first, i, start, position);
-        copy_alone(part, window);
-        first = i + 1;
-        start = end;
-      }
-      position = end;
-    }
-    run_together(first, parts_.size(), start, position);
+    run_in_pieces(copy_alone);
   }
 
  private:
@@ -128,12 +113,52 @@ class Join {
     } else {
       require_writable(kOp, whole_name(), operand_of(whole_));
     }
+    require_reachable(kOp, executor_, whole_name(), operand_of(whole_));
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (const Any part = parts_[i]; !part.empty()) {
         require_pointer(kOp, part_name(i), operand_of(part));
+        require_reachable(kOp, executor_, part_name(i), operand_of(part));
         require_disjoint(kOp, whole_name(), operand_of(whole_), part_name(i), operand_of(part));
       }
     }
+  }
+
+  /// Halves a whole that is too large to count, while its slowest axis is not the joined one.
+  template <class CopyAlone>
+  void run_in_pieces(const CopyAlone& copy_alone) const {
+    const int cut =
+        whole_.size() > kMaxWalkElements ? *(memory_order(whole_.layout()).end() - 1) : axis_;
+    if (cut == axis_) {
+      deal_out(copy_alone);
+      return;
+    }
+    const std::int64_t half = aligned_half(whole_.shape()[cut]);
+    for (const std::int64_t start : {std::int64_t{0}, half}) {
+      const std::int64_t stop = start == 0 ? half : kEnd;
+      const auto piece = [&](std::size_t i) { return parts_[i].sliced(cut, start, stop); };
+      Join(executor_, whole_.sliced(cut, start, stop), ViewList<Any>(parts_.size(), piece), axis_)
+          .run_in_pieces(copy_alone);
+    }
+  }
+
+  template <class CopyAlone>
+  void deal_out(const CopyAlone& copy_alone) const {
+    std::size_t first = 0;
+    std::int64_t start = 0;
+    std::int64_t position = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const Any part = parts_[i];
+      const std::int64_t end = position + part.shape()[axis_];
+      const Whole window = whole_.sliced(axis_, position, end);
+      if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
+        run_together(first, i, start, position);
+        copy_alone(part, window);
+        first = i + 1;
+        start = end;
+      }
+      position = end;
+    }
+    run_together(first, parts_.size(), start, position);
   }
 
   /// Parts [first, end), which lie from `start` to `stop` on the axis: in one launch if they fit.
@@ -144,7 +169,7 @@ class Join {
     }
     const AnyView window = whole_.sliced(axis_, start, stop);
     const JoinGeometry<Any> geometry(window, parts_, first, end, axis_);
-    if (end - first <= SmallTable::capacity(geometry.rank())) {
+    if (end - first <= SmallTable::capacity(geometry.rank()) && !slabs_gather(geometry)) {
       launch_with<SmallTable>(geometry);
     } else if (end - first <= LargeTable::capacity(geometry.rank())) {
       launch_with<LargeTable>(geometry);

@@ -20,7 +20,10 @@ class Buffer {
       return;
     }
     if (executor.is_stream()) {
-      check_cuda(cudaMallocAsync(&data_, size, executor.stream()), "Buffer");
+      // Whole words, for the 16-bit atomics of old GPUs. A size that would wrap fails as it is.
+      const std::size_t in_words = (size + 3) / 4 * 4;
+      check_cuda(cudaMallocAsync(&data_, in_words > size ? in_words : size, executor.stream()),
+                 "Buffer");
       return;
     }
     data_ = ::operator new(size, kHostAlignment, std::nothrow);

@@ -16,9 +16,10 @@ inline int device_count() {
   return count;
 }
 
-inline int current_device() {
+/// `where` is the name that an error carries.
+inline int current_device(const char* where = "current_device") {
   int device = 0;
-  check_cuda(cudaGetDevice(&device), "current_device");
+  check_cuda(cudaGetDevice(&device), where);
   return device;
 }
 

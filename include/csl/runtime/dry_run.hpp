@@ -21,12 +21,15 @@ enum class Kernel : std::uint8_t {
   runs,
   paired,
   channels,
-  tiny
+  tiny,
+  gather,
+  scatter
 };
 
 inline std::string to_string(Kernel kernel) {
-  constexpr const char* kNames[] = {"flat", "strided", "tiled", "scalar", "concat",   "split",
-                                    "slab", "pad",     "runs",  "paired", "channels", "tiny"};
+  constexpr const char* kNames[] = {"flat",     "strided", "tiled",  "scalar", "concat",
+                                    "split",    "slab",    "pad",    "runs",   "paired",
+                                    "channels", "tiny",    "gather", "scatter"};
   return kNames[static_cast<int>(kernel)];
 }
 

@@ -26,6 +26,14 @@ class ViewList {
           return static_cast<Item*>(const_cast<void*>(erased))[index];
         }) {}
 
+  /// Of `make(0)`, `make(1)` and so on, which are made whenever they are needed.
+  template <class Make,
+            std::enable_if_t<std::is_invocable_r_v<Any, const Make&, std::size_t>, int> = 0>
+  ViewList(std::size_t count, const Make& make)
+      : items_(&make), size_(count), at_([](const void* erased, std::size_t index) -> Any {
+          return (*static_cast<const Make*>(erased))(index);
+        }) {}
+
   [[nodiscard]] std::size_t size() const { return size_; }
   Any operator[](std::size_t index) const { return at_(items_, index); }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "build.cuh"
 #include "csl/device/functors.cuh"
 #include "csl/engine/kernels/pack_op.cuh"
 #include "csl/ops/chain.hpp"
@@ -15,7 +16,7 @@ namespace csl::detail {
 /// Calls `visit(TypeTag<T>{})` if `dtype` stands for a listed type of `Least` to `Most` bytes.
 template <int Least, int Most, class T, class... Rest, class Visit>
 CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Visit& visit) {
-  if constexpr (sizeof(T) >= Least && sizeof(T) <= Most) {
+  if constexpr (sizeof(T) >= Least && sizeof(T) <= Most && kIsBuilt<T>) {
     if (dtype == dtype_of<T>) {
       visit(TypeTag<T>{});
       return;

@@ -6,6 +6,8 @@
 namespace csl::detail {
 namespace {
 
+constexpr const char* kOp = "evaluate";
+
 /// A chain takes the first of these that serves it. Fewer and narrower inputs take fewer registers
 /// and instructions, and the last for each size of output serves any chain.
 using ChainOps = TypeList<  // clang-format off
@@ -17,14 +19,13 @@ using ChainOps = TypeList<  // clang-format off
 
 template <class Op>
 void run_chain(Executor executor, const AnySpan& out, const Chain& chain) {
-  constexpr const char* kOp = "evaluate";
   const auto given = static_cast<std::size_t>(chain.inputs().size());
   // The first input stands in for those that the chain lacks: whole for the checks, then one byte.
   std::array<Operand, Op::kInputs + 1> operands{operand_of(out)};
   for (std::size_t i = 0; i < Op::kInputs; ++i) {
     operands[i + 1] = operand_of(chain.inputs()[i < given ? i : 0]);
   }
-  if (!validate_elementwise(kOp, operands)) {
+  if (!admit_elementwise(kOp, executor, operands)) {
     return;
   }
   [[maybe_unused]] const Layout single;
@@ -34,11 +35,24 @@ void run_chain(Executor executor, const AnySpan& out, const Chain& chain) {
   run_elementwise<kBuiltTargets>(kOp, executor, Op(out.dtype(), chain), Geometry(operands));
 }
 
+template <class Op>
+bool run_if_serves(Executor executor, const AnySpan& out, const Chain& chain) {
+  if constexpr (Op::template kSize<0> < 8 || kIsBuilt<double> || kIsBuilt<std::int64_t>) {
+    if (Op::serves(out, chain)) {
+      run_chain<Op>(executor, out, chain);
+      return true;
+    }
+  }
+  return false;
+}
+
 template <class... Ops>
 void run_first_that_serves(TypeList<Ops...> /*ops*/, Executor executor, const AnySpan& out,
                            const Chain& chain) {
-  static_cast<void>(
-      ((Ops::serves(out, chain) && (run_chain<Ops>(executor, out, chain), true)) || ...));
+  for (const AnyView& input : chain.inputs()) {
+    require_built(kOp, {input.dtype(), out.dtype()});
+  }
+  static_cast<void>((run_if_serves<Ops>(executor, out, chain) || ...));
 }
 
 }  // namespace

@@ -2,7 +2,11 @@
 
 // Runs a kernel body on an executor. A body has `kThreads`, `grid()`, a `plan` that names and
 // describes it, and `operator()(Block)`.
+//
+// All that leads to a kernel is static, so that a linker cannot put in its place the copy from a
+// file or a shared object that was built for other GPUs.
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <type_traits>
@@ -11,6 +15,7 @@
 #include "csl/device/integer.hpp"
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/kernels/block.cuh"
+#include "csl/engine/kernels/missing_code.hpp"
 #include "csl/engine/plan/tuning.hpp"
 #include "csl/runtime/device.hpp"
 #include "csl/runtime/executor.hpp"
@@ -20,6 +25,13 @@
 #define CSL_GRID_CONSTANT
 #else
 #define CSL_GRID_CONSTANT __grid_constant__
+#endif
+
+// Only nvcc defines the list.
+#ifdef __CUDA_ARCH_LIST__
+#define CSL_ARCHITECTURES __CUDA_ARCH_LIST__
+#else
+#define CSL_ARCHITECTURES
 #endif
 
 namespace csl::detail {
@@ -40,7 +52,7 @@ inline constexpr int kResidentBlocks<Body, std::enable_if_t<(Body::kRegisters > 
 #endif
 
 template <class Body>
-__global__ void __launch_bounds__(Body::kThreads, kResidentBlocks<Body>)
+static __global__ void __launch_bounds__(Body::kThreads, kResidentBlocks<Body>)
     kernel(const std::uint32_t first_to_release, const CSL_GRID_CONSTANT Body body) {
   extern __shared__ __align__(128) char csl_shared[];
   __builtin_assume(threadIdx.x < Body::kThreads);
@@ -49,33 +61,38 @@ __global__ void __launch_bounds__(Body::kThreads, kResidentBlocks<Body>)
   body(block);
 }
 
-/// Knows, per device, whether the code that it runs for one kernel waits for the previous kernel.
-/// Code compiled for less than sm_90 does not, even on a newer GPU.
-class WaitsForPrevious {
- public:
-  bool operator()(const char* op, const void* function) {
-    static const bool kHasOneDevice = device_count() == 1;
-    const int device = kHasOneDevice ? 0 : current_device();
-    if (device >= kDevices) {
-      return false;
-    }
-    int version = ptx_versions_[device].load(std::memory_order_relaxed);
-    if (version == 0) {
-      cudaFuncAttributes attributes{};
-      check_cuda(cudaFuncGetAttributes(&attributes, function), op);
-      version = attributes.ptxVersion;
-      ptx_versions_[device].store(static_cast<std::int16_t>(version), std::memory_order_relaxed);
-    }
-    return version >= 90;
+/// For each device, what the code that it runs for one kernel was compiled for; 0 until known.
+using CodeVersions = std::array<std::atomic<std::int16_t>, 32>;
+
+[[maybe_unused]] static void check_launch(cudaError_t status, const char* op) {
+  if (means_no_code(status)) {
+    refuse_device(op, status, {CSL_ARCHITECTURES});
   }
+  check_cuda(status, op);
+}
 
- private:
-  static constexpr int kDevices = 32;
-  std::atomic<std::int16_t> ptx_versions_[kDevices] = {};
-};
+/// Code compiled for less than sm_90 does not wait for the previous kernel, even on a newer GPU.
+[[maybe_unused]] static bool waits_for_previous(const char* op, const void* function,
+                                                CodeVersions& versions) {
+  static const bool kHasOneDevice = device_count() == 1;
+  const std::size_t device = kHasOneDevice ? 0 : current_device(op);
+  if (device >= versions.size()) {
+    return false;
+  }
+  int version = versions[device].load(std::memory_order_relaxed);
+  if (version == 0) {
+    cudaFuncAttributes attributes{};
+    check_launch(cudaFuncGetAttributes(&attributes, function), op);
+    version = attributes.ptxVersion;
+    versions[device].store(static_cast<std::int16_t>(version), std::memory_order_relaxed);
+  }
+  return version >= 90;
+}
 
-inline void enqueue(const char* op, cudaStream_t stream, const void* function, bool waits,
-                    const Grid& grid, const void* body) {
+[[maybe_unused]] CSL_OUTLINED static void enqueue(const char* op, cudaStream_t stream,
+                                                  const void* function, CodeVersions& versions,
+                                                  const Grid& grid, const void* body) {
+  const bool waits = waits_for_previous(op, function, versions);
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -84,7 +101,7 @@ inline void enqueue(const char* op, cudaStream_t stream, const void* function, b
   std::uint32_t first_to_release =
       u32(greater<std::int64_t>(grid.blocks - tuning::kReleasingBlocks, 0));
   void* arguments[] = {&first_to_release, const_cast<void*>(body)};
-  check_cuda(cudaLaunchKernelExC(&config, function, arguments), op);
+  check_launch(cudaLaunchKernelExC(&config, function, arguments), op);
 }
 
 template <class Body>
@@ -101,17 +118,15 @@ template <class Plan>
   run.launches.push_back({Plan::kKernel, grid.blocks, plan.describe()});
 }
 
-/// Static, like the kernel that it names. That also spares each an ELF section of its own, which
-/// would outweigh its code.
 template <Targets kTargets, class Body>
 static void launch(const char* op, Executor executor, const Body& body) {
   if (DryRun* const dry_run = executor.dry_run()) {
     record(*dry_run, body.plan, body.grid());
   } else if (executor.is_stream()) {
     if constexpr (kTargets != Targets::host) {
-      static WaitsForPrevious waits;
+      static CodeVersions versions{};
       const auto* function = reinterpret_cast<const void*>(&kernel<Body>);
-      enqueue(op, executor.stream(), function, waits(op, function), body.grid(), &body);
+      enqueue(op, executor.stream(), function, versions, body.grid(), &body);
     }
   } else if constexpr (kTargets != Targets::gpu) {
     run_on_host(body);

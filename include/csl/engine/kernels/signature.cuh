@@ -23,7 +23,7 @@ struct Signature {
 
   static constexpr std::size_t kInputs = sizeof...(InSizes);
   static constexpr int kOutSize = OutSize;
-  static constexpr int kInputSizes[] = {InSizes..., 0};
+  static constexpr int kInputSizes[kInputs + 1] = {InSizes..., 0};
   static constexpr int kInputBytes = (0 + ... + InSizes);
 
   template <std::size_t I>

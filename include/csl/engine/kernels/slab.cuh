@@ -83,8 +83,9 @@ struct SlabKernel {
     Chunks source = chunks(block, place);
     std::uint32_t target = swizzled(block.shared_begin() + chunk * kChunkBytes);
     block.await_inputs();
-    if (place.tensor % kChunkBytes != 0 || place.column_stride != Size ||
-        place.row_stride != static_cast<std::int32_t>(place.row_length * Size)) {
+    if (Plan::kGathers &&
+        (place.tensor % kChunkBytes != 0 || place.column_stride != Size ||
+         place.row_stride != static_cast<std::int32_t>(place.row_length * Size))) {
       gather(block, place, source, target);
       return;
     }

@@ -44,6 +44,11 @@ inline AxisOrder memory_order(const Layout& layout) {
   return order;
 }
 
+/// Where to cut an axis so that the second piece is aligned as the first is, if it is long.
+inline std::int64_t aligned_half(std::int64_t extent) {
+  return extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
+}
+
 /// An elementwise call at its simplest. Operand 0 is the output. Axes run from the output's fastest
 /// to its slowest, forwards in its memory, and are merged wherever all operands allow. Strides are
 /// in bytes.
@@ -141,19 +146,20 @@ struct Geometry {
   /// Whether an operand is broadcast so widely that it is a small part of the traffic.
   [[nodiscard]] bool is_minor(std::size_t o) const { return repeats(o) >= kSectorBytes; }
 
-  /// Joins neighbouring elements into wider ones, up to `widest` bytes, where every operand keeps
-  /// them together and aligned. Only for pure data movement.
-  void widen(std::int64_t widest) {
+  /// Joins neighbouring elements into wider ones, up to `widest` bytes, where each of the first
+  /// `moved` operands keeps them together and aligned. Only for ops that treat all lanes alike.
+  void widen(std::int64_t widest, std::size_t moved = N) {
     std::int64_t width = alignment_of(axes[0].extent * element_size[0], widest);
-    for (std::size_t o = 0; o < N; ++o) {
+    for (std::size_t o = 0; o < moved; ++o) {
       width = is_dense(o) ? stride_alignment(o, 1, alignment_of(address[o], width)) : 1;
     }
     if (width <= element_size[0]) {
       return;
     }
     axes[0].extent /= width / element_size[0];
-    axes[0].stride.fill(width);
-    element_size.fill(width);
+    for (std::size_t o = 0; o < moved; ++o) {
+      axes[0].stride[o] = element_size[o] = width;
+    }
     drop_if_single(0);
   }
 
@@ -177,8 +183,7 @@ struct Geometry {
       return;
     }
     const std::int64_t extent = axes[cut].extent;
-    const std::int64_t half =
-        extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
+    const std::int64_t half = aligned_half(extent);
     piece(cut, 0, half).for_each_piece(visit);
     piece(cut, half, extent - half).for_each_piece(visit);
   }

@@ -21,6 +21,8 @@ template <bool Splits, class Table>
 struct SlabPlan {
   static constexpr Kernel kKernel = Kernel::slab;
   static constexpr bool kSplits = Splits;
+  /// Only the kernels of the large table take any source, as that costs a third more registers.
+  static constexpr bool kGathers = sizeof(Table) > sizeof(PartTable<kSmallTableWords>);
 
   /// A thread's chunk of the first slab, in one tensor.
   struct Chunk {

@@ -15,14 +15,14 @@ bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
 
 /// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
 template <class Any>
-std::int64_t slab_rows(const JoinGeometry<Any>& geometry) {
+std::int64_t slab_rows(const JoinGeometry<Any>& geometry, bool may_gather = true) {
   const std::int64_t size = geometry.element_size();
   const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
   if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
     return 0;
   }
   // Other sources are read element by element, which beats a walk only among many parts.
-  const bool any_source = has_many_narrow_parts(geometry);
+  const bool any_source = may_gather && has_many_narrow_parts(geometry);
   bool suits = true;
   std::int64_t alignment = kSectorBytes;
   const auto examine = [&](const AnyView& view, bool is_source) {
@@ -49,6 +49,12 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry) {
     }
   }
   return 0;
+}
+
+/// Whether the join takes slabs, and a source does not lie in aligned chunks.
+template <class Any>
+bool slabs_gather(const JoinGeometry<Any>& geometry) {
+  return has_many_narrow_parts(geometry) && slab_rows(geometry) != slab_rows(geometry, false);
 }
 
 template <class Any, bool Splits, class Table>

@@ -115,10 +115,26 @@ class TilePlanner {
       if (shape_.cuts(a)) {
         const bool near_writes = geometry_.stride(0, a) * shape_[a] < tuning::kNearWriteBytes;
         const std::int64_t reads = nearest_input_stride(a, tuning::kNearReadBytes) * shape_[a];
-        order.add(a, near_writes ? 0 : lesser(reads, tuning::kNearReadBytes));
+        order.add(a, splits_input_sectors(a) ? -1
+                     : near_writes           ? 0
+                                             : lesser(reads, tuning::kNearReadBytes));
       }
     }
     return order;
+  }
+
+  /// Whether the few tiles along an axis cut short runs of an input inside DRAM's units. Each would
+  /// fetch the shared ones again, unless they run together.
+  [[nodiscard]] bool splits_input_sectors(int a) const {
+    bool splits = false;
+    for (std::size_t o = 1; o < N; ++o) {
+      const TileRun& run = shape_.run(o);
+      splits =
+          splits ||
+          (run.open_axis == a && run.bytes <= tuning::kSplitRunBytes && !geometry_.is_minor(o) &&
+           alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
+    }
+    return splits && geometry_.axes[a].extent <= tuning::kFewTiles * shape_[a];
   }
 
   void plan_grid() {

@@ -8,6 +8,7 @@ namespace csl::detail {
 
 inline constexpr int kChunkBytes = 16;   ///< The widest access of a thread.
 inline constexpr int kSectorBytes = 32;  ///< The unit in which L2 is read and written.
+inline constexpr int kDramBytes = 64;    ///< The unit in which DRAM is read.
 inline constexpr int kLineBytes = 128;   ///< A cache line, and one pass over the shared banks.
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kMaxSharedBytes = 48 * 1024;  ///< What a block gets without opting in.
@@ -55,6 +56,9 @@ inline constexpr std::int64_t kTileSteps = 4;
 /// Tiles that lie this close in the output, or else in an input, run together.
 inline constexpr std::int64_t kNearWriteBytes = 4096;
 inline constexpr std::int64_t kNearReadBytes = 2800;
+/// Before those, up to kFewTiles that share misaligned input runs of up to kSplitRunBytes.
+inline constexpr std::int64_t kFewTiles = 64;
+inline constexpr std::int64_t kSplitRunBytes = 512;
 
 inline constexpr std::int64_t kSlabBytes = 4096;
 inline constexpr std::int64_t kSlabsPerBlock = 3;

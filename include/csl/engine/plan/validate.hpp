@@ -62,17 +62,20 @@ inline bool is_in_place(const Operand& out, const Operand& input) {
   return same;
 }
 
+/// Names operand `o` of an elementwise call that has `count`.
+inline Argument elementwise_argument(std::size_t o, std::size_t count) {
+  return o == 0 ? Argument{"output"}
+                : Argument{"input", count > 2 ? static_cast<std::int64_t>(o) - 1 : -1};
+}
+
 /// Checks an elementwise call, whose output is operand 0. Returns whether there is any work.
 template <std::size_t N>
 bool validate_elementwise(const char* op, const std::array<Operand, N>& operands) {
   const Operand& out = operands[0];
-  const auto input_name = [](std::size_t i) {
-    return Argument{"input", N > 2 ? static_cast<std::int64_t>(i) - 1 : -1};
-  };
   for (std::size_t i = 1; i < N; ++i) {
     if (!broadcasts_to(operands[i].shape(), out.shape())) {
-      fail(ErrorCode::shape_mismatch, op, input_name(i), " has shape ", operands[i].shape(),
-           ", which does not broadcast to the output's ", out.shape());
+      fail(ErrorCode::shape_mismatch, op, elementwise_argument(i, N), " has shape ",
+           operands[i].shape(), ", which does not broadcast to the output's ", out.shape());
     }
   }
   if (out.layout->size() == 0) {
@@ -80,9 +83,9 @@ bool validate_elementwise(const char* op, const std::array<Operand, N>& operands
   }
   require_writable(op, {"output"}, out);
   for (std::size_t i = 1; i < N; ++i) {
-    require_pointer(op, input_name(i), operands[i]);
+    require_pointer(op, elementwise_argument(i, N), operands[i]);
     if (!is_in_place(out, operands[i])) {
-      require_disjoint(op, {"output"}, out, input_name(i), operands[i]);
+      require_disjoint(op, {"output"}, out, elementwise_argument(i, N), operands[i]);
     }
   }
   return true;

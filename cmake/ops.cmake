@@ -1,0 +1,27 @@
+# Sets a target up to compile files of src/kernels. Further arguments are the dtypes to leave out.
+function(csl_configure_ops target)
+  set(dtypes f16 bf16 f32 f64 i8 u8 i32 i64 bool e4m3 e5m2)  # In the order of csl::DType.
+  set(omitted 0)
+  foreach(dtype IN LISTS ARGN)
+    list(FIND dtypes ${dtype} position)
+    if(position EQUAL -1)
+      list(JOIN dtypes ";" names)
+      message(FATAL_ERROR "CSL_OMIT_DTYPES has '${dtype}'; it takes a list out of ${names}")
+    endif()
+    math(EXPR omitted "${omitted} | (1 << ${position})")
+  endforeach()
+  target_compile_definitions(${target} PRIVATE CSL_OMITTED_DTYPES=${omitted}
+                                               CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/kernels)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                             CXX_VISIBILITY_PRESET hidden
+                                             CUDA_VISIBILITY_PRESET hidden)
+  # The driver unpacks a file's kernels when the first of them is launched.
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL NVIDIA)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size>)
+    endif()
+  endif()
+  csl_enable_warnings(${target})
+endfunction()

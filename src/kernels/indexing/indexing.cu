@@ -1,0 +1,66 @@
+#include "csl/ops/indexing.hpp"
+
+#include "build.cuh"
+#include "csl/engine/kernels/indexed.cuh"
+#include "indexed_call.hpp"
+
+namespace csl {
+namespace {
+
+using Call = detail::IndexedCall;
+using AddendTypes = decltype(FloatTypes{} + TypeList<std::int32_t, std::int64_t>{});
+
+/// Gathers if `Addend` is void, else scatters.
+template <class Addend, int kLeastBytes>
+void run(const Call& call) {
+  const auto work = call.validate(std::is_void_v<Addend> ? detail::kDense : detail::kTable);
+  if (!work) {
+    return;
+  }
+  work->geometry.for_each_piece([&](const auto& piece) {
+    detail::dispatch_size<detail::kChunkBytes>(piece.element_size[detail::kDense], [&](auto bytes) {
+      if constexpr (bytes() >= kLeastBytes) {
+        using Body = detail::IndexedKernel<bytes(), Addend>;
+        detail::launch<detail::kBuiltTargets>(call.op, call.executor, Body{{piece, work->axis}});
+      }
+    });
+  });
+}
+
+void scatter(const Call& call) {
+  dispatch(call.op, AddendTypes{}, call.table.dtype(), [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    if constexpr (detail::kIsBuilt<T>) {
+      run<T, sizeof(T)>(call);
+    } else {
+      detail::require_built(call.op, {dtype_of<T>});
+    }
+  });
+}
+
+}  // namespace
+
+void gather(Executor executor, const AnySpan& out, const AnyView& table, const AnyView& indices,
+            int axis, const AnySpan& out_of_range) {
+  run<void, 1>({"gather", executor, Call::Form::slices, out, table, indices, axis, out_of_range});
+}
+
+void gather_elements(Executor executor, const AnySpan& out, const AnyView& table,
+                     const AnyView& indices, int axis, const AnySpan& out_of_range) {
+  run<void, 1>(
+      {"gather_elements", executor, Call::Form::elements, out, table, indices, axis, out_of_range});
+}
+
+void scatter_add(Executor executor, const AnySpan& table, const AnyView& updates,
+                 const AnyView& indices, int axis, const AnySpan& out_of_range) {
+  scatter(
+      {"scatter_add", executor, Call::Form::slices, updates, table, indices, axis, out_of_range});
+}
+
+void scatter_add_elements(Executor executor, const AnySpan& table, const AnyView& updates,
+                          const AnyView& indices, int axis, const AnySpan& out_of_range) {
+  scatter({"scatter_add_elements", executor, Call::Form::elements, updates, table, indices, axis,
+           out_of_range});
+}
+
+}  // namespace csl

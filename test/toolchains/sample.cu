@@ -1,0 +1,50 @@
+// One of every kind of kernel, and every atomic. .ci/toolchains compiles this in many ways.
+
+#include "chain/chain_op.cuh"
+#include "csl/atomic.cuh"
+#include "csl/csl.hpp"
+#include "csl/engine/join.cuh"
+#include "csl/engine/kernels/indexed.cuh"
+#include "csl/engine/plan/pad_plan.hpp"
+#include "csl/transform.cuh"
+
+namespace csl::detail {
+
+template <class... Body>
+std::vector<const void*> kernels_of() {
+  return {reinterpret_cast<const void*>(&kernel<Body>)...};
+}
+
+std::vector<const void*> compiled_kernels() {
+  using WidestChain = ChainOp<2, 2, 2, 2, 2, 2>;  // Its tiled plan is the largest parameter.
+  using Concat = JoinPlan<Kernel::concat, LargeTable>;
+  return kernels_of<
+      TiledKernel<WidestChain>, WalkKernel<2, Concat>, RunKernel<1, Concat>,
+      WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
+      SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
+      IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half>,
+      IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>>();
+}
+
+}  // namespace csl::detail
+
+/// Three inputs, so that it takes all the elementwise kernels.
+void fuse(cudaStream_t stream, csl::TensorSpan<__half> out, csl::TensorView<__nv_bfloat16> x,
+          csl::TensorView<__nv_fp8_e4m3> y) {
+  csl::transform(
+      stream, out,
+      [] __device__(float a, float b, float c) {
+        return csl::fn::Tanh<__half>{}(csl::fn::Relu<>{}(a * b + c));
+      },
+      x, x, y);
+}
+
+template <class... T>
+__device__ void add_both_ways(void* memory) {
+  (csl::atomic_add(static_cast<T*>(memory), csl::software_atomic_add(static_cast<T*>(memory), T{})),
+   ...);
+}
+
+__global__ void add_atomically(void* memory) {
+  add_both_ways<__half, __half2, __nv_bfloat16, __nv_bfloat162, float, double>(memory);
+}
