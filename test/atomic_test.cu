@@ -53,7 +53,7 @@ struct AddToNeighbours {
 template <class Element, class T = Element>
 void check_scalar(const Runner& run, int most) {
   constexpr DType kDtype = csl::dtype_of<Element>;
-  constexpr std::int64_t kLanes = sizeof(T) / sizeof(Element);
+  constexpr std::int64_t kLanes = std::is_same_v<T, Element> ? 1 : 2;
   const auto number = [&](std::int64_t value) { return converted(kDtype, DType::i64, value); };
   for (const bool in_software : {false, true}) {
     CAPTURE(kDtype, kLanes, in_software);

@@ -31,8 +31,12 @@ struct Lookup {
 
   Lookup(RandomLayouts& random, std::int64_t most_indices)
       : by_elements(random.one_in(3)),
-        table(random.shape(1L << random.between(0, 13))),
+        table(random.shape(1L << random.between(0, 10))),
         axis(static_cast<int>(random.between(0, static_cast<std::int64_t>(table.size()) - 1))) {
+    if (random.one_in(3)) {
+      table.push_back(random.between(8, 90));  // Rows that are long enough for packs.
+      table[axis] = std::min<std::int64_t>(table[axis], 9);
+    }
     draw_shapes(random, most_indices);
     const std::int64_t extent = table[axis];
     const std::int64_t slack = random.one_in(3) ? 2 : 0;
@@ -77,12 +81,21 @@ struct Lookup {
   }
 };
 
-constexpr int kTrials = 300;
+constexpr int kTrials = 400;
+
+/// Runs `call`, and returns 1 if it moved packs of misaligned rows, else 0.
+int run_and_see_rows(const Runner& run, const std::function<void(Executor)>& call) {
+  csl::DryRun plan;
+  call(plan);
+  run(call);
+  return to_string(plan).find("misaligned rows") != std::string::npos ? 1 : 0;
+}
 
 }  // namespace
 
 TEST_EVERYWHERE("gather on random layouts", "[indexing][layouts]") {
   RandomLayouts random(Catch::getSeed());
+  int in_rows = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const Lookup lookup(random, 24);
     const DType dtype = random.pick({DType::u8, DType::f16, DType::f32, DType::i64});
@@ -92,7 +105,7 @@ TEST_EVERYWHERE("gather on random layouts", "[indexing][layouts]") {
     const Specimen out(run, dtype, random.placement(lookup.dense));
     const Specimen flag = clear_flag(run);
     CAPTURE(trial, dtype, lookup.by_elements, lookup.table, lookup.axis, lookup.index_shape);
-    run([&](Executor e) {
+    in_rows += run_and_see_rows(run, [&](Executor e) {
       (lookup.by_elements ? csl::gather_elements : csl::gather)(e, out, table, indices, lookup.axis,
                                                                 flag);
     });
@@ -104,6 +117,7 @@ TEST_EVERYWHERE("gather on random layouts", "[indexing][layouts]") {
     require_equal(out.elements(), expected);
     REQUIRE(flag.elements() == lookup.flag());
   }
+  CHECK(in_rows > 0);
 }
 
 TEST_EVERYWHERE("scatter_add on random layouts", "[indexing][layouts]") {
@@ -113,6 +127,7 @@ TEST_EVERYWHERE("scatter_add on random layouts", "[indexing][layouts]") {
     std::generate(values.begin(), values.end(), [&] { return random.between(-9, 9); });
     return values;
   };
+  int in_rows = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const Lookup lookup(random, 24);
     const DType dtype =
@@ -124,7 +139,7 @@ TEST_EVERYWHERE("scatter_add on random layouts", "[indexing][layouts]") {
     const Specimen indices = lookup.index_tensor(run, random);
     const Specimen flag = clear_flag(run);
     CAPTURE(trial, dtype, lookup.by_elements, lookup.table, lookup.axis, lookup.index_shape);
-    run([&](Executor e) {
+    in_rows += run_and_see_rows(run, [&](Executor e) {
       (lookup.by_elements ? csl::scatter_add_elements : csl::scatter_add)(
           e, table, updates, indices, lookup.axis, flag);
     });
@@ -137,6 +152,7 @@ TEST_EVERYWHERE("scatter_add on random layouts", "[indexing][layouts]") {
     require_equal(table.elements(), as_elements(dtype, sums));
     REQUIRE(flag.elements() == lookup.flag());
   }
+  CHECK(in_rows > 0);
 }
 
 TEST_EVERYWHERE("wild indices touch nothing, and the flag stays set", "[indexing]") {

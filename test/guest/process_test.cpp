@@ -108,7 +108,7 @@ TEST_CASE_METHOD(CheckedPointers, "pointer checks refuse host memory on a stream
   refused("the output", [&] { csl::fill(e, x, 1); });
   refused("input 0", [&] { csl::concat(e, out, {x.sliced(0, 2), x.sliced(0, 2)}, 0); });
   refused("the input", [&] { csl::pad(e, out, x.sliced(0, 1), {1}, {0}); });
-  refused("the input", [&] { csl::evaluate(e, out, csl::Chain(x).relu()); });
+  refused("input 0", [&] { csl::evaluate(e, out, csl::Chain(x).relu()); });
   refused("flag", [&] { csl::gather(e, out, indices, indices, 0, x.sliced(0, 3)); });
   refused("the output",
           [&] { csl::fill(e, csl::AnySpan(out.span().data(), DType::i32, {1L << 40}), 1); });

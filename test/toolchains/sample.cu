@@ -22,7 +22,7 @@ std::vector<const void*> compiled_kernels() {
       TiledKernel<WidestChain>, WalkKernel<2, Concat>, RunKernel<1, Concat>,
       WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
       SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
-      IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half>,
+      IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half, true>,
       IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>>();
 }
 

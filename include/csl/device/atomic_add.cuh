@@ -92,7 +92,7 @@ CSL_INLINE void reduce_vector([[maybe_unused]] T* address,
 
 /// atomic_add() by a compare-and-swap loop, whatever the GPU has.
 template <class T>
-CSL_INLINE T software_atomic_add(T* address, typename TypeTag<T>::type value) {
+CSL_INLINE T software_atomic_add(T* address, const typename TypeTag<T>::type& value) {
   using detail::bit_cast;
   using Element = detail::AtomicWord<sizeof(T)>;
   constexpr bool kSharesWord =
@@ -116,7 +116,7 @@ CSL_INLINE T software_atomic_add(T* address, typename TypeTag<T>::type value) {
 
 /// Adds `value` to `*address`, and returns what that held. The halves of a pair are each atomic.
 template <class T>
-CSL_INLINE T atomic_add(T* address, typename TypeTag<T>::type value) {
+CSL_INLINE T atomic_add(T* address, const typename TypeTag<T>::type& value) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_integral_v<T>) {
     using Word = detail::AtomicWord<sizeof(T)>;

@@ -64,7 +64,8 @@ CSL_INLINE Wide<T> quick_power(bool& holds, Wide<T> base, Wide<T> exponent) {
 /// Out of line, since pow is long and every lane of a pack would get a copy.
 template <class Real>
 [[gnu::noinline]] CSL_HOST_DEVICE Real any_power(Real base, Real exponent) {
-  return std::pow(std::fabs(base), exponent);
+  // --use_fast_math makes some of these ones NaN.
+  return exponent == 0 || std::fabs(base) == 1 ? 1 : std::pow(std::fabs(base), exponent);
 }
 
 }  // namespace csl::detail

@@ -20,8 +20,12 @@ void run(const Call& call) {
   work->geometry.for_each_piece([&](const auto& piece) {
     detail::dispatch_size<detail::kChunkBytes>(piece.element_size[detail::kDense], [&](auto bytes) {
       if constexpr (bytes() >= kLeastBytes) {
-        using Body = detail::IndexedKernel<bytes(), Addend>;
-        detail::launch<detail::kBuiltTargets>(call.op, call.executor, Body{{piece, work->axis}});
+        const auto launch = [&](auto in_rows) {
+          using Body = detail::IndexedKernel<decltype(bytes)::value, Addend, in_rows()>;
+          detail::launch<detail::kBuiltTargets>(call.op, call.executor, Body{{piece, work->axis}});
+        };
+        has_misaligned_rows(piece) ? launch(std::bool_constant<(bytes() < detail::kChunkBytes)>{})
+                                   : launch(std::false_type{});
       }
     });
   });

@@ -9,23 +9,6 @@
 
 namespace csl::detail {
 
-/// Reads a pack of a contiguous input by the widest loads that stay inside it.
-template <int Size, int Lanes>
-CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
-  const std::uint32_t offset = input.begin + first * Size;
-  const char* const address = input.base + offset;
-  Window<Size, Lanes> window;
-  if (offset % load_alignment(Size * Lanes) == 0) {
-    window.hold(load_bits<Size * Lanes>(address));
-  } else if (Size < 4 && window.fits(input, offset)) {
-    window.fetch(input.base, offset);
-  } else {
-    window.hold(
-        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
-  }
-  return window;
-}
-
 template <class Op>
 struct FlatKernel {
   static constexpr int kThreads = tuning::kBlockThreads;

@@ -33,6 +33,8 @@ class PackSlot {
   [[nodiscard]] CSL_INLINE bool empty() const { return to_ <= from_; }
   [[nodiscard]] CSL_INLINE bool full() const { return to_ - from_ == Lanes; }
 
+  [[nodiscard]] CSL_INLINE bool has(int lane) const { return lane >= from_ && lane < to_; }
+
   /// The element that lane 0 holds.
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return first_; }
 
@@ -119,5 +121,22 @@ class Window {
   std::uint32_t words_[kWords + 1] = {};
   std::uint32_t shift_ = 0;
 };
+
+/// Reads a pack of a contiguous input by the widest loads that stay inside it.
+template <int Size, int Lanes>
+CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
+  const std::uint32_t offset = input.begin + first * Size;
+  const char* const address = input.base + offset;
+  Window<Size, Lanes> window;
+  if (offset % load_alignment(Size * Lanes) == 0) {
+    window.hold(load_bits<Size * Lanes>(address));
+  } else if (Size < 4 && window.fits(input, offset)) {
+    window.fetch(input.base, offset);
+  } else {
+    window.hold(
+        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
+  }
+  return window;
+}
 
 }  // namespace csl::detail

@@ -90,7 +90,8 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   const bool works_long = request.interprets || reads_little(geometry, lanes);
   if constexpr (N == 4) {
     if (is_regular && geometry.stride(2, 0) == 0 && geometry.stride(3, 0) == 0) {
-      return request.run(ChannelPlan(geometry, lanes, works_long));
+      request.run(ChannelPlan(geometry, lanes, works_long));
+      return;
     }
   }
   if constexpr (N > 2) {

@@ -115,9 +115,8 @@ class TilePlanner {
       if (shape_.cuts(a)) {
         const bool near_writes = geometry_.stride(0, a) * shape_[a] < tuning::kNearWriteBytes;
         const std::int64_t reads = nearest_input_stride(a, tuning::kNearReadBytes) * shape_[a];
-        order.add(a, splits_input_sectors(a) ? -1
-                     : near_writes           ? 0
-                                             : lesser(reads, tuning::kNearReadBytes));
+        const std::int64_t rank = near_writes ? 0 : lesser(reads, tuning::kNearReadBytes);
+        order.add(a, splits_input_sectors(a) ? -1 : rank);
       }
     }
     return order;

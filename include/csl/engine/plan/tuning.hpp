@@ -57,7 +57,7 @@ inline constexpr std::int64_t kTileSteps = 4;
 inline constexpr std::int64_t kNearWriteBytes = 4096;
 inline constexpr std::int64_t kNearReadBytes = 2800;
 /// Before those, up to kFewTiles that share misaligned input runs of up to kSplitRunBytes.
-inline constexpr std::int64_t kFewTiles = 64;
+inline constexpr std::int64_t kFewTiles = 16;
 inline constexpr std::int64_t kSplitRunBytes = 512;
 
 inline constexpr std::int64_t kSlabBytes = 4096;
@@ -71,12 +71,15 @@ inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 /// Bytes that a thread of concat, split or pad moves, for elements of 4 bytes or more...
 inline constexpr std::int64_t kWalkBytes = 32;
 /// ...if that leaves this many threads.
-inline constexpr std::int64_t kWantedWalkThreads = 24576;
+inline constexpr std::int64_t kWantedWalkThreads = 12288;
 /// With more parts than this, walks are twice as long, to pay for the search.
 inline constexpr std::int64_t kQuicklySearchedParts = 16;
 
 /// Runs of bytes this many times as long as their seams are copied in chunks, not walked.
 inline constexpr std::int64_t kRunPerSeam = 28;
+
+/// Misaligned rows of a gather or scatter are moved in packs from this length.
+inline constexpr std::int64_t kPackedRowBytes = 64;
 
 /// From this size, a part of a concat or split that is transposed is worth a launch of its own.
 inline constexpr std::int64_t kLoneTransposedBytes = 256 << 10;
