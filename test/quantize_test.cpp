@@ -106,6 +106,17 @@ TEST_EVERYWHERE("dequantize of every value", "[quantize]") {
   }
 }
 
+TEST_EVERYWHERE("a pack of wide scales may straddle the end of a row", "[quantize]") {
+  const std::vector<double> row{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+  const Specimen x(run, DType::u8, {{2, 12}}, Elements(24, 1));
+  const Specimen scales = Specimen::of(run, DType::f32, {{12}}, row);
+  const Specimen out(run, DType::f16, {{2, 12}});
+  run([&](Executor e) { csl::dequantize(e, out, x, scales, 1); });
+  std::vector<double> expected = row;
+  expected.insert(expected.end(), row.begin(), row.end());
+  CHECK(out.values() == expected);
+}
+
 TEST_EVERYWHERE("the zero point is added after rounding", "[quantize]") {
   const Specimen x = Specimen::of(run, DType::f32, {{5}}, {1, 3, 5, 1000, -1000});
   const Specimen out(run, DType::u8, {{5}});

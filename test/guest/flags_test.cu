@@ -2,7 +2,9 @@
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 // As programs for old GPUs define for themselves.
-static __device__ inline double atomicAdd(double* address, double /*value*/) { return *address; }
+[[maybe_unused]] static __device__ double atomicAdd(double* address, double /*value*/) {
+  return *address;
+}
 #endif
 
 #include "csl/atomic.cuh"

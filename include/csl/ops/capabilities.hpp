@@ -28,7 +28,7 @@ struct Capabilities {
   /// Whether the GPU has an instruction for csl::atomic_add of `T`, which may be a pair.
   template <class T>
   [[nodiscard]] bool has_native_atomic_add() const {
-    return compute_capability >= detail::kAtomicAddFrom<T> && sizeof(T) > 1;
+    return compute_capability >= detail::kAtomicAddFrom<T>;
   }
 
   [[nodiscard]] bool has_native_atomic_add(DType dtype) const {

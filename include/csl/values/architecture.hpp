@@ -2,6 +2,8 @@
 
 // When GPUs gained what. A compute capability is written as CMake's architectures are: 90 for 9.0.
 
+#include <climits>
+
 #include "csl/values/dtype.hpp"
 
 namespace csl::detail {
@@ -11,9 +13,9 @@ inline constexpr int kBfloat16ArithmeticFrom = 80;
 inline constexpr int kShortSwapFrom = 70;  ///< Compare-and-swap of 16 bits.
 inline constexpr int kPackAtomicsFrom = 90;
 
-/// The first to add a `T` atomically in one instruction.
+/// The first to add a `T` atomically in one instruction. None adds a byte.
 template <class T>
-inline constexpr int kAtomicAddFrom = 0;
+inline constexpr int kAtomicAddFrom = sizeof(T) == 1 ? INT_MAX : 0;
 
 template <>
 inline constexpr int kAtomicAddFrom<double> = 60;

@@ -169,7 +169,7 @@ struct StridedPlan {
     if (!geometry.is_dense(o)) {
       return Access::gather;
     }
-    if (packs_in_step && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
+    if (packs_in_step && run % lanes == 0 && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
       return Access::aligned;
     }
     return geometry.element_size[o] < 4 ? Access::windows : Access::gather;
