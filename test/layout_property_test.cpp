@@ -38,7 +38,7 @@ class Trials {
     constexpr int kLargeCases = 5;  // Tiles and walks reach their full size only in these.
     for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
       shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 5000000);
-      const TinyLimit limit(number % 6 == 0 ? 1 << 17 : 0);
+      const TinyLimit limit(number % 6 == 0 ? 1 << 19 : 0);
       CAPTURE(number, shape_);
       (this->*trial)();
     }

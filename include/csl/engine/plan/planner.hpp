@@ -80,7 +80,7 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   if constexpr (N > 1) {
     const bool is_laborious =
         request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
-    if (is_laborious && geometry.count() <= tuning::few_elements) {
+    if (is_laborious && geometry.count() * std::int64_t{N} <= tuning::few_elements) {
       return request.run(TinyPlan<N>(geometry));
     }
   }

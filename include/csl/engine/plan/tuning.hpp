@@ -18,9 +18,9 @@ namespace tuning {
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kMaxBlockThreads = 512;
 
-/// A tensor of up to this many elements, in an irregular layout, takes a thread for each. Tests
-/// lower it, to reach the other kernels with small tensors.
-inline std::int64_t few_elements = 160 << 10;
+/// A call in an irregular layout takes a thread for each element, up to this many in all its
+/// operands. Tests lower it, to reach the other kernels with small tensors.
+inline std::int64_t few_elements = 480 << 10;
 
 /// The last blocks of a grid, about a GPU full, let the next kernel start to set up.
 inline constexpr std::int64_t kReleasingBlocks = 2112;
