@@ -32,10 +32,10 @@ struct Capabilities {
   }
 
   [[nodiscard]] bool has_native_atomic_add(DType dtype) const {
-    bool native = false;
+    int first = 0;
     dispatch("has_native_atomic_add", AllTypes{}, dtype,
-             [&](auto tag) { native = has_native_atomic_add<typename decltype(tag)::type>(); });
-    return native;
+             [&](auto tag) { first = detail::kAtomicAddFrom<typename decltype(tag)::type>; });
+    return compute_capability >= first;
   }
 
   /// The same for a whole pack of f16, bf16 or f32.
