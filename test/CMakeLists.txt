@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/catch2.cmake)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp *_test.cu support/*.cpp)
 add_executable(csl_tests ${test_sources})
-target_include_directories(csl_tests PRIVATE . .. ../examples)
+target_include_directories(csl_tests PRIVATE . .. ../examples ../src/kernels)
 # From CUDA 13, CCCL has a folder of its own.
 target_include_directories(csl_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}/cccl)
 target_compile_definitions(csl_tests PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)

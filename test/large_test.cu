@@ -71,7 +71,7 @@ class Large {
   }
 
   template <class T>
-  [[nodiscard]] csl::Tensor<T> filled(const csl::Dims& shape, int value) const {
+  [[nodiscard]] csl::Tensor<T> filled(const csl::Dims& shape, double value) const {
     csl::Tensor<T> x(stream(), shape);
     csl::fill(stream(), x, value);
     return x;
@@ -186,6 +186,65 @@ TEST_CASE_METHOD(Large, "gather and scatter_add past 2^32", "[large][gpu]") {
   run(Kernel::scatter, [&](Executor e) { csl::scatter_add(e, out, x, indices, 0, flag); });
   CHECK(same(out.view(), x.view().flipped(0)));
   CHECK(flag.download()[0] == 0);
+}
+
+TEST_CASE_METHOD(Large, "row ops over more than 2^32 elements", "[large][gpu]") {
+  const auto x = filled<__half>({k4G + (1 << 20)}, 3);
+  for (const auto& [kernel, length] :
+       {std::pair(Kernel::short_rows, 4), {Kernel::held_rows, 1024}, {Kernel::rows, 1 << 17}}) {
+    auto out = poisoned<__half>({x.size() / length, length});
+    run(kernel, [&](Executor e) { csl::softmax(e, out, x.view().reshaped(out.shape())); });
+    const auto share = filled<float>({}, 1.0 / length);
+    CHECK(same(out.view(), share.view().broadcast_to(out.shape())));
+  }
+}
+
+TEST_CASE_METHOD(Large, "one row of more than 2^32 elements", "[large][gpu]") {
+  auto x = filled<__half>({k4G + 7}, 2);
+  csl::fill(stream(), x.span().sliced(0, -3), 5);
+  auto scratch = poisoned<Byte>({csl::kScratchBytes});
+  for (const csl::AnySpan& memory : {csl::AnySpan(), csl::AnySpan(scratch)}) {
+    auto place = poisoned<std::int64_t>({});
+    auto mean = poisoned<__half>({});
+    run(Kernel::rows, [&](Executor e) {
+      csl::argmax(e, place, x, {}, memory);
+      csl::reduce_mean(e, mean, x, {}, memory);
+    });
+    CHECK(place.download()[0] == k4G + 4);
+    CHECK(csl::widen(mean.download()[0]) == 2);
+  }
+  csl::rms_norm(stream(), x, x, {}, 0, 0, scratch);
+  const auto one = filled<float>({}, 1);
+  const auto last = filled<float>({3}, 2.5);
+  CHECK(same(x.view().sliced(0, 0, -3), one.view().broadcast_to({k4G + 4})));
+  CHECK(same(x.view().sliced(0, -3), last.view()));
+}
+
+TEST_CASE_METHOD(Large, "window ops past 2^32", "[large][gpu]") {
+  const auto x = numbered<__half>({257, 64, 512, 512});
+  auto out = poisoned<__half>(x.shape());
+  run(Kernel::windows, [&](Executor e) { csl::max_pool(e, out, x, {}); });
+  CHECK(same(out.view(), x.view()));
+  csl::fill(stream(), out, -1);
+  run(Kernel::rows, [&](Executor e) { csl::lrn(e, out, x, 5, 0); });
+  CHECK(same(out.view(), x.view()));
+
+  auto corners = poisoned<__half>({257, 64, 2, 2});
+  auto indices = poisoned<std::int64_t>(corners.shape());
+  csl::max_pool(stream(), corners, indices, x, {{1, 1}, {511, 511}});
+  CHECK(same(corners.view(), x.view().sliced(2, 0, 512, 511).sliced(3, 0, 512, 511)));
+  CHECK(indices.download().back() == x.size() - 1);
+}
+
+TEST_CASE_METHOD(Large, "rows and windows whose strides pass 2^32", "[large][gpu]") {
+  const auto far = numbered<__half>({2, k4G + 7});
+  const auto x = far.view().sliced(1, -100);
+  auto larger = poisoned<__half>({1, 100});
+  csl::max(stream(), larger, x.sliced(0, 0, 1), x.sliced(0, 1));
+  auto out = poisoned<__half>({2, 100});
+  csl::reduce_max(stream(), out.span().sliced(0, 0, 1), x, {0});
+  csl::max_pool(stream(), out.span().sliced(0, 1), x, {{2, 1}});
+  CHECK(same(out.view(), larger.view().broadcast_to({2, 100})));
 }
 
 TEST_CASE_METHOD(Large, "small views whose strides pass 2^32", "[large][gpu]") {

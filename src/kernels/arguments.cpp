@@ -41,6 +41,19 @@ void require_representable(const char* op, DType dtype, Scalar value) {
   });
 }
 
+void require_index_dtype(const char* op, const char* name, DType dtype, std::int64_t count) {
+  if (dtype != DType::i64 && (dtype != DType::i32 || count > std::int64_t{1} << 31)) {
+    fail(ErrorCode::dtype_mismatch, op, "the ", name, " is ", dtype, ", which cannot index ", count,
+         " elements; use i64, or i32 for up to 2^31");
+  }
+}
+
+void require_not_negative(const char* op, const char* name, double value) {
+  if (!(value >= 0)) {
+    fail(ErrorCode::invalid_argument, op, name, " must be 0 or more, not ", value);
+  }
+}
+
 AnyView along_axis(const char* op, const char* name, const AnyView& parameter, const AnyView& x,
                    int axis) {
   if (parameter.size() == 1 && parameter.rank() <= 1) {

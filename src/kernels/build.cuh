@@ -28,4 +28,16 @@ inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
   }
 }
 
+/// csl::dispatch, which compiles `visit` only for the types that the build has.
+template <class Types, class Visit>
+void dispatch_built(const char* op, Types types, DType dtype, const Visit& visit) {
+  dispatch(op, types, dtype, [&](auto tag) {
+    if constexpr (kIsBuilt<typename decltype(tag)::type>) {
+      visit(tag);
+    } else {
+      require_built(op, {dtype});
+    }
+  });
+}
+
 }  // namespace csl::detail

@@ -110,6 +110,10 @@ TEST_CASE_METHOD(CheckedPointers, "pointer checks refuse host memory on a stream
   refused("the input", [&] { csl::pad(e, out, x.sliced(0, 1), {1}, {0}); });
   refused("input 0", [&] { csl::evaluate(e, out, csl::Chain(x).relu()); });
   refused("flag", [&] { csl::gather(e, out, indices, indices, 0, x.sliced(0, 3)); });
+  const csl::AnySpan floats(out.span().data(), DType::f32, {2, 2});
+  const csl::AnyView on_host(values, DType::f32, {2, 2});
+  refused("the weight", [&] { csl::rms_norm(e, floats, floats, on_host); });
+  refused("the input", [&] { csl::max_pool(e, floats, on_host, {}); });
   refused("the output",
           [&] { csl::fill(e, csl::AnySpan(out.span().data(), DType::i32, {1L << 40}), 1); });
   CHECK(out.untouched());

@@ -13,18 +13,21 @@ namespace test {
 
 enum class Mode : std::uint8_t { host, gpu, graph };
 
-/// Sets, while it lives, the size up to which tensors go to the tiny kernel.
-class TinyLimit {
+/// Changes one of the planners' limits while it lives.
+template <std::int64_t& kLimit>
+class ScopedLimit {
  public:
-  explicit TinyLimit(std::int64_t elements)
-      : usual_(std::exchange(csl::detail::tuning::few_elements, elements)) {}
-  TinyLimit(const TinyLimit&) = delete;
-  TinyLimit& operator=(const TinyLimit&) = delete;
-  ~TinyLimit() { csl::detail::tuning::few_elements = usual_; }
+  explicit ScopedLimit(std::int64_t value) : usual_(std::exchange(kLimit, value)) {}
+  ScopedLimit(const ScopedLimit&) = delete;
+  ScopedLimit& operator=(const ScopedLimit&) = delete;
+  ~ScopedLimit() { kLimit = usual_; }
 
  private:
   std::int64_t usual_;
 };
+
+/// The size up to which tensors go to the tiny kernel.
+using TinyLimit = ScopedLimit<csl::detail::tuning::few_elements>;
 
 /// Runs calls on the host executor, on a stream, or on a stream that is being captured.
 class Runner {

@@ -7,6 +7,14 @@
 #include "csl/engine/kernels/indexed.cuh"
 #include "csl/engine/plan/pad_plan.hpp"
 #include "csl/transform.cuh"
+#include "rows/lrn_kernel.cuh"
+#include "rows/norm_ops.cuh"
+#include "rows/reduce_ops.cuh"
+#include "rows/run_rows.cuh"
+#include "rows/softmax_op.cuh"
+#include "windows/pool_ops.cuh"
+#include "windows/resize_ops.cuh"
+#include "windows/window_kernel.cuh"
 
 namespace csl::detail {
 
@@ -23,7 +31,13 @@ std::vector<const void*> compiled_kernels() {
       WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
       SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
       IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half, true>,
-      IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>>();
+      IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>,
+      HeldRowKernel<SoftmaxOp<__half, false>>, RowKernel<StandardiseOp<__nv_bfloat16>>,
+      ShortRowKernel<ExtremePositionOp<__nv_bfloat16>>, LrnKernel<float>,
+      WindowKernel<MaxPoolOp<__half>, ColumnAccess::packed>,
+      WindowKernel<AveragePoolOp<float>, ColumnAccess::spread>,
+      WindowKernel<BilinearOp<__half>, ColumnAccess::wide>,
+      WindowKernel<IndexedMaxPoolOp<double>, ColumnAccess::direct>>();
 }
 
 }  // namespace csl::detail

@@ -43,6 +43,11 @@ constexpr std::int64_t alignment_of(T value, std::int64_t cap) {
   return static_cast<std::int64_t>(bits & (0 - bits));
 }
 
+/// The least power of two that is at least `value`.
+constexpr std::int64_t power_of_two_from(std::int64_t value) {
+  return value <= 1 ? 1 : std::int64_t{1} << (64 - __builtin_clzll(value - 1));
+}
+
 CSL_INLINE std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b) {
 #ifdef __CUDA_ARCH__
   return __umulhi(a, b);

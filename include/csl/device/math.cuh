@@ -207,6 +207,12 @@ CSL_INLINE Real minimum(Real a, Real b) {
   }
 }
 
+/// Whether a search for the first NaN, or else the first maximum, takes `later` over `earlier`.
+template <class Real>
+CSL_INLINE bool beats(Real later, Real earlier) {
+  return !(later <= earlier) && !std::isnan(earlier);
+}
+
 template <class Real>
 CSL_INLINE Real clamp(Real x, Real lo, Real hi) {
   return minimum(maximum(x, lo), hi);

@@ -23,13 +23,18 @@ enum class Kernel : std::uint8_t {
   channels,
   tiny,
   gather,
-  scatter
+  scatter,
+  held_rows,
+  short_rows,
+  rows,
+  windows
 };
 
 inline std::string to_string(Kernel kernel) {
-  constexpr const char* kNames[] = {"flat",     "strided", "tiled",  "scalar", "concat",
-                                    "split",    "slab",    "pad",    "runs",   "paired",
-                                    "channels", "tiny",    "gather", "scatter"};
+  constexpr const char* kNames[] = {"flat",       "strided", "tiled",  "scalar",  "concat",
+                                    "split",      "slab",    "pad",    "runs",    "paired",
+                                    "channels",   "tiny",    "gather", "scatter", "held_rows",
+                                    "short_rows", "rows",    "windows"};
   return kNames[static_cast<int>(kernel)];
 }
 

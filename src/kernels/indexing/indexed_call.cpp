@@ -1,6 +1,6 @@
 #include "indexed_call.hpp"
 
-#include "csl/engine/reach.hpp"
+#include "argument_list.hpp"
 #include "planners.hpp"
 
 namespace csl::detail {
@@ -63,25 +63,17 @@ void require_arguments(const IndexedCall& call, Argument dense_name) {
 }
 
 void require_memory(const IndexedCall& call, Argument dense_name, IndexedOperand written) {
-  constexpr int kFlag = kIndexedOperands;
-  const Operand operands[] = {operand_of(call.dense), operand_of(call.table),
-                              operand_of(call.indices), operand_of(call.out_of_range)};
-  const Argument names[] = {dense_name, {"table"}, {"index tensor"}, {"out-of-range flag"}};
+  ArgumentList arguments(call.op, call.executor);
+  const auto add = [&](IndexedOperand o, Argument name, const AnyView& view) {
+    o == written ? arguments.write(name, operand_of(view)) : arguments.read(name, operand_of(view));
+  };
+  add(kDense, dense_name, call.dense);
   // An empty table is never touched, as every index is outside it.
-  const auto is_touched = [&](int o) { return o != kTable || !call.table.empty(); };
-  for (int o = 0; o <= kFlag; ++o) {
-    if (is_touched(o)) {
-      (o == written ? require_writable : require_pointer)(call.op, names[o], operands[o]);
-      require_reachable(call.op, call.executor, names[o], operands[o]);
-    }
+  if (!call.table.empty()) {
+    add(kTable, {"table"}, call.table);
   }
-  for (const int output : {int{written}, kFlag}) {
-    for (int o = 0; o < kFlag; ++o) {
-      if (o != output && is_touched(o) && is_touched(output)) {
-        require_disjoint(call.op, names[output], operands[output], names[o], operands[o]);
-      }
-    }
-  }
+  add(kIndices, {"index tensor"}, call.indices);
+  arguments.write({"out-of-range flag"}, operand_of(call.out_of_range));
 }
 
 }  // namespace

@@ -32,13 +32,9 @@ void run(const Call& call) {
 }
 
 void scatter(const Call& call) {
-  dispatch(call.op, AddendTypes{}, call.table.dtype(), [&](auto tag) {
+  detail::dispatch_built(call.op, AddendTypes{}, call.table.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    if constexpr (detail::kIsBuilt<T>) {
-      run<T, sizeof(T)>(call);
-    } else {
-      detail::require_built(call.op, {dtype_of<T>});
-    }
+    run<T, sizeof(T)>(call);
   });
 }
 

@@ -14,6 +14,7 @@ struct Grid {
   std::uint32_t blocks;
   std::uint32_t threads;
   std::uint32_t shared_bytes = 0;
+  std::uint32_t cluster = 1;  ///< Blocks that can read each other's shared memory; from sm_90.
 };
 
 class Block {
@@ -27,6 +28,7 @@ class Block {
         releases_next_(releases_next) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t index() const { return index_; }
+  [[nodiscard]] CSL_INLINE std::uint32_t thread() const { return thread_; }
   [[nodiscard]] CSL_INLINE std::uint32_t size() const { return size_; }
 
   /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
@@ -42,7 +44,8 @@ class Block {
 
   [[nodiscard]] CSL_INLINE char* shared(std::uint32_t address) const {
 #ifdef __CUDA_ARCH__
-    return static_cast<char*>(__cvta_shared_to_generic(address));
+    // Converting the address itself can send nvcc's optimiser into an endless loop.
+    return static_cast<char*>(__cvta_shared_to_generic(0)) + address;
 #else
     return shared_ + address;
 #endif
@@ -63,6 +66,12 @@ class Block {
   /// This thread's share of the items below `count`.
   [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share(std::uint32_t count) const {
     return {thread_, count, size_};
+  }
+
+  /// The same, where only the first `threads` take any.
+  [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share_among(std::uint32_t threads,
+                                                                   std::uint32_t count) const {
+    return {thread_, thread_ < threads ? count : 0, threads < size_ ? threads : size_};
   }
 
   /// A thread must call this before it first touches global memory. What it works out before then

@@ -89,15 +89,43 @@ using CodeVersions = std::array<std::atomic<std::int16_t>, 32>;
   return version >= 90;
 }
 
+/// Opts a kernel in to all the shared memory that a block can have, and returns how much that is.
+[[maybe_unused]] CSL_OUTLINED static int allow_large_blocks(const char* op, const void* function) {
+  int bytes = 0;
+  check_cuda(
+      cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device(op)),
+      op);
+  if (bytes <= kMaxSharedBytes) {
+    return kMaxSharedBytes;
+  }
+  check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+             op);
+  return bytes;
+}
+
+[[maybe_unused]] static void allow_large_clusters(const char* op, const void* function) {
+  check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), op);
+}
+
 [[maybe_unused]] CSL_OUTLINED static void enqueue(const char* op, cudaStream_t stream,
                                                   const void* function, CodeVersions& versions,
                                                   const Grid& grid, const void* body) {
   const bool waits = waits_for_previous(op, function, versions);
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
+  // On every launch, since a new context starts without these.
+  if (grid.shared_bytes > kMaxSharedBytes) {
+    allow_large_blocks(op, function);
+  }
+  if (grid.cluster > kMaxPortableCluster) {
+    allow_large_clusters(op, function);
+  }
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {grid.cluster, 1, 1};
+  const unsigned used = grid.cluster > 1 ? 2 : 1;
   const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
-                                  stream,      &overlap,     waits ? 1U : 0U};
+                                  stream,      attributes,   waits ? used : 0U};
   std::uint32_t first_to_release =
       u32(greater<std::int64_t>(grid.blocks - tuning::kReleasingBlocks, 0));
   void* arguments[] = {&first_to_release, const_cast<void*>(body)};

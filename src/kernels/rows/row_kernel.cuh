@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+
+#include "row_kernel_base.cuh"
+#include "team.cuh"
+
+namespace csl::detail {
+
+/// Each thread has one seat in one team.
+template <class Op>
+struct RowKernel : RowKernelBase<Op, Kernel::rows> {
+  CSL_INLINE void operator()(Block block) const {
+    const RowPlanBody& plan = this->plan;
+    // A launch that reads the rows again starts with those that are likeliest to be in L2.
+    const std::uint32_t number =
+        plan.states_to_read > 0 ? plan.blocks - 1 - block.index() : block.index();
+    const std::uint32_t part = number % plan.parts;
+    Work work{block, number / plan.parts, part};
+    find_step(work);
+    block.as_threads(plan.team.threads,
+                     [&](std::uint32_t thread) { work.seats[thread] = Seat(plan.team, thread); });
+    const Team<State> team(block, plan.team, work.seats, part);
+    block.await_inputs();
+
+    plan.states_to_read > 0 ? read_states(work) : summarise(work);
+    team.merge(work.states);
+    if (plan.writes_state || Op::kReduces) {
+      write_rows(work, part);
+    } else if constexpr (!Op::kReduces) {
+      write_elements(work);
+    }
+  }
+
+ private:
+  using T = typename Op::Element;
+  using State = typename Op::State;
+  using Site = LineSite<Op::kOperands>;
+
+  struct Work {
+    Block block;
+    std::uint32_t rows;  ///< The number of the block's box of rows.
+    std::uint32_t step;
+    BoxPlace<Op::kOperands> box{};
+    PerThread<Seat> seats{};
+    PerThread<State> states{};
+  };
+
+  CSL_INLINE void find_step(Work& work) const {
+    const RowPlanBody& plan = this->plan;
+    work.box =
+        plan.grid.advance(this->find_rows(work.rows), work.step, plan.kept_rank, plan.grid.rank());
+  }
+
+  /// Moves on by `steps`, which may wrap, if the row has such a step.
+  CSL_INLINE bool move_on(Work& work, std::uint32_t steps) const {
+    if (work.step + steps >= this->plan.steps) {
+      return false;
+    }
+    work.step += steps;
+    find_step(work);
+    Block::sync();
+    return true;
+  }
+
+  /// Calls `visit(state, line, site)` for each thread that has elements in the box.
+  template <class Visit>
+  CSL_INLINE void visit_lines(Work& work, const Visit& visit) const {
+    const FastDivisor& per_line = this->plan.per_line;
+    work.block.as_threads(this->plan.team.threads, [&](std::uint32_t thread) {
+      const Seat& seat = work.seats[thread];
+      const Site site(this->plan, work.box, seat.row, seat.member / per_line);
+      const LineShare share = site.share(work.block, seat.member % per_line, per_line.value());
+      const auto visit_any = [&](const auto& line) {
+        if (line.first() < share.length) {
+          visit(work.states[thread], line, site);
+        }
+      };
+      this->plan.has_packs ? visit_any(PackedLine<T>(work.block, share))
+                           : visit_any(SteppedLine<T>(work.block, share));
+    });
+  }
+
+  /// Takes this block's steps. The last stays loaded.
+  CSL_INLINE void summarise(Work& work) const {
+    do {
+      this->load(work.block, work.box);
+      visit_lines(work, [&](State& state, const auto& line, const Site& site) {
+        state = state.merged(this->op.summarise(line, site));
+      });
+    } while (move_on(work, this->plan.parts.value()));
+  }
+
+  /// After summarise() it goes backwards, since the last steps are the likeliest to be in L2.
+  CSL_INLINE void write_elements(Work& work) const {
+    bool is_loaded = this->plan.states_to_read == 0;
+    const std::uint32_t steps = (is_loaded ? -1 : 1) * this->plan.parts.value();
+    do {
+      if (!is_loaded) {
+        this->load(work.block, work.box);
+      }
+      is_loaded = false;
+      visit_lines(work, [&](const State& state, const auto& line, const Site& site) {
+        this->op.finish(state, line, site);
+      });
+      this->store(work.block, work.box);
+    } while (move_on(work, steps));
+  }
+
+  /// Calls `visit(state, seat, site, stored)` for each thread that has a row, with the row's states
+  /// in scratch memory.
+  template <class Visit>
+  CSL_INLINE void visit_rows(Work& work, const Visit& visit) const {
+    const RowPlanBody& plan = this->plan;
+    work.block.as_threads(plan.team.threads, [&](std::uint32_t thread) {
+      const Seat& seat = work.seats[thread];
+      const Site site(plan, work.box, seat.row, 0);
+      if (site.has_row() && seat.group < plan.team.groups) {
+        visit(work.states[thread], seat, site,
+              reinterpret_cast<State*>(plan.scratch) +
+                  site.address(kRowNumber) * plan.states_per_row);
+      }
+    });
+  }
+
+  CSL_INLINE void read_states(Work& work) const {
+    const RowPlanBody& plan = this->plan;
+    const auto read = [&](State& state, const Seat& seat, const Site& /*site*/, State* stored) {
+      state = Team<State>::gather(seat.member, plan.states_to_read, plan.team.members(),
+                                  [&](std::uint32_t index) { return stored + index; });
+    };
+    visit_rows(work, read);
+  }
+
+  CSL_INLINE void write_rows(Work& work, std::uint32_t part) const {
+    visit_rows(work, [&](const State& state, const Seat& seat, const Site& site, State* stored) {
+      if (seat.member == 0 && this->plan.writes_state) {
+        stored[part] = state;
+      } else if constexpr (Op::kReduces) {
+        if (seat.member == 0 && part == 0) {
+          this->op.finish(state, nullptr, site);
+        }
+      }
+    });
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "row_work.hpp"
+#include "staging/room.hpp"
+
+namespace csl::detail {
+
+using RowLauncher = std::function<void(const RowPlanBody&)>;
+
+/// Calls `launch` once, or with scratch memory up to three times.
+void plan_rows(const RowWork& work, const Room& room, const RowLauncher& launch);
+
+}  // namespace csl::detail

@@ -1,0 +1,32 @@
+#include "csl/ops/softmax.hpp"
+
+#include "run_rows.cuh"
+#include "softmax_op.cuh"
+
+namespace csl {
+namespace {
+
+template <bool kTakesLog>
+void run(const char* op, Executor executor, const AnySpan& out, const AnyView& x, int axis,
+         const AnySpan& scratch) {
+  const detail::RowCall call{op,     executor, detail::RowCall::Result::elements,
+                             out,    x,        detail::resolve_axes(op, {axis}, x.rank()),
+                             scratch};
+  detail::dispatch_built(op, FloatTypes{}, x.dtype(), [&](auto tag) {
+    run_rows(call, detail::SoftmaxOp<typename decltype(tag)::type, kTakesLog>{});
+  });
+}
+
+}  // namespace
+
+void softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis,
+             const AnySpan& scratch) {
+  run<false>("softmax", executor, out, x, axis, scratch);
+}
+
+void log_softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis,
+                 const AnySpan& scratch) {
+  run<true>("log_softmax", executor, out, x, axis, scratch);
+}
+
+}  // namespace csl

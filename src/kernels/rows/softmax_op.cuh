@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cfloat>
+#include <cmath>
+
+#include "csl/device/math.cuh"
+#include "row_plan.hpp"
+
+namespace csl::detail {
+
+template <class T, bool kTakesLog>
+struct SoftmaxOp {
+  using Element = T;
+  using Real = Wide<T>;
+  static constexpr int kOperands = kRowNumber + 1;
+  static constexpr bool kReduces = false;
+  static constexpr int kLongestHeldLine = sizeof(T) == 2 ? 24 : kHeldLine;
+
+  /// e^x. The product errs no more than the subtraction that made x.
+  static CSL_INLINE Real term(Real x) { return math::exp2<T>(x * math::kLog2E<Real>); }
+
+  /// The sum of e^(x - top). `top` starts finite, so that masked elements add 0 and not NaN.
+  struct State {
+    Real top = static_cast<Real>(sizeof(Real) == 4 ? -FLT_MAX : -DBL_MAX);
+    Real sum = 0;
+
+    [[nodiscard]] CSL_INLINE State merged(const State& other) const {
+      const Real shrink = term(-std::fabs(top - other.top));
+      return top < other.top ? State{other.top, std::fma(sum, shrink, other.sum)}
+                             : State{top, std::fma(other.sum, shrink, sum)};
+    }
+  };
+
+  template <class Line, class Site>
+  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+    const Real top = line.fold_maxima(
+        1, State{}.top, [](Real most, Real x, auto /*at*/) { return std::fmax(most, x); });
+    return {top,
+            line.fold(Real{0}, [&](Real sum, Real x, auto /*at*/) { return sum + term(x - top); })};
+  }
+
+  template <class Line, class Site>
+  CSL_INLINE void finish(const State& row, const Line& line, const Site& /*site*/) const {
+    if constexpr (kTakesLog) {
+      const Real log_sum = std::log(row.sum);
+      line.map([&](Real x) { return (x - row.top) - log_sum; });
+    } else {
+      const Real scale = math::quotient<T>(1, row.sum);
+      line.map([&](Real x) { return term(x - row.top) * scale; });
+    }
+  }
+};
+
+}  // namespace csl::detail

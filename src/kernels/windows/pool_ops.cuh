@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "csl/device/math.cuh"
+#include "slide.cuh"
+#include "staging/lanes.cuh"
+
+namespace csl::detail {
+
+template <class Kind, class Fold>
+CSL_INLINE void slide_pool(const Kind& column, const ColumnSite& site, Fold fold) {
+  Slide<Kind, Fold>(column, site, fold).template run<3, 2, 5>();
+}
+
+template <class T>
+struct MaxPoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = true;
+  static constexpr bool kMayWiden = false;
+
+  template <class Kind>
+  struct Fold {
+    using Pack = Bits<kSize * Kind::kLanes>;
+    Kind& column;
+
+    static CSL_INLINE Pack none() {
+      return splat<sizeof(Pack)>(bit_cast<Bits<kSize>>(numeric_cast<T>(-INFINITY)));
+    }
+    static CSL_INLINE Pack take(const Pack& pack, const Tap& /*tap*/) { return pack; }
+    static CSL_INLINE Pack merge(const Pack& a, const Pack& b) { return pack_maximum<T>(a, b); }
+    CSL_INLINE void emit(const Pack& total, int /*y*/) { column.write(total); }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    slide_pool(column, site, Fold<Kind>{column});
+  }
+};
+
+template <class T>
+struct IndexedMaxPoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = false;
+  static constexpr bool kMayWiden = false;
+
+  bool has_wide_indices;
+
+  template <class Kind>
+  struct Fold {
+    using Values = Lanes<T, Kind::kLanes>;
+
+    struct Best {
+      Values top;
+      int at[Kind::kLanes];  ///< In the plane, or -1.
+    };
+
+    Kind& column;
+    const ColumnSite& site;
+    bool has_wide_indices;
+    std::uintptr_t next_index;
+
+    static CSL_INLINE Best all_at(const Values& values, int at) {
+      Best best{values, {}};
+      CSL_UNROLL
+      for (int& place : best.at) {
+        place = at;
+      }
+      return best;
+    }
+
+    static CSL_INLINE Best none() {
+      return all_at(Values::of([](int /*lane*/) { return -INFINITY; }), -1);
+    }
+
+    [[nodiscard]] CSL_INLINE Best take(const Bits<kSize * Kind::kLanes>& pack,
+                                       const Tap& tap) const {
+      return all_at(Values::of([&](int lane) { return widen_lane<T>(pack, lane); }),
+                    tap.y * site.plan.x.extent + tap.x);
+    }
+
+    static CSL_INLINE Best merge(Best best, const Best& later) {
+      CSL_UNROLL
+      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+        if (best.at[lane] < 0 || math::beats(later.top[lane], best.top[lane])) {
+          best.top.values[lane] = later.top[lane];
+          best.at[lane] = later.at[lane];
+        }
+      }
+      return best;
+    }
+
+    CSL_INLINE void emit(const Best& best, int /*y*/) {
+      column.write(best.top.pack());
+      const auto& strides = site.plan.stride;
+      CSL_UNROLL
+      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+        const std::uint32_t step = site.lane_step(lane);
+        const std::uint64_t plane =
+            site.address(kPlaneIndex) + step * strides[kPlaneIndex][kLaneAxis];
+        const std::uint64_t index = best.at[lane] < 0 ? ~std::uint64_t{0} : plane + best.at[lane];
+        char* const target =
+            in_global_memory(pointer_to(next_index + step * strides[kIndexOutput][kLaneAxis]));
+        has_wide_indices ? store_bits(target, bit_cast<Bits<8>>(index))
+                         : store_bits(target, Bits<4>{{static_cast<std::uint32_t>(index)}});
+      }
+      next_index += strides[kIndexOutput][kY];
+    }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold{column, site, has_wide_indices, site.address(kIndexOutput)};
+    Slide<Kind, Fold<Kind>>(column, site, fold).template run<3, 2>();
+  }
+};
+
+template <class T>
+struct AveragePoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = true;
+  static constexpr bool kMayWiden = false;
+
+  /// The places that count, padding included if that does.
+  Interval counted_x;
+  Interval counted_y;
+
+  template <class Kind>
+  struct Fold {
+    using Sums = Lanes<T, Kind::kLanes>;
+
+    Kind& column;
+    const WindowAxis& along_y;
+    Interval counted_y;
+    int width;
+    Wide<T> usual_scale = scale_for(along_y.taps);
+
+    [[nodiscard]] CSL_INLINE Wide<T> scale_for(int height) const {
+      return math::quotient<T>(1, static_cast<Wide<T>>(width) * static_cast<Wide<T>>(height));
+    }
+
+    static CSL_INLINE Sums none() { return {}; }
+
+    static CSL_INLINE Sums take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+      return Sums::of([&, counted = tap.zero_if_repeated(pack)](int lane) {
+        return widen_lane<T>(counted, lane);
+      });
+    }
+
+    static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
+
+    CSL_INLINE void emit(const Sums& sums, int y) {
+      Wide<T> scale = usual_scale;
+      if (y < counted_y.begin || y + along_y.reach() >= counted_y.end) {
+        const Interval taps = along_y.taps_inside(y, counted_y);
+        scale = scale_for(taps.end - taps.begin);
+      }
+      column.write(Sums::of([&](int lane) { return sums[lane] * scale; }).pack());
+    }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    const WindowAxis& x = site.plan.x;
+    const Interval taps =
+        x.taps_inside(x.origin.whole + static_cast<int>(site.x()) * x.step.whole, counted_x);
+    slide_pool(column, site, Fold<Kind>{column, site.plan.y, counted_y, taps.end - taps.begin});
+  }
+};
+
+}  // namespace csl::detail
