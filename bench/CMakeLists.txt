@@ -1,5 +1,6 @@
 add_executable(csl_bench main.cpp case.cpp every_op.cpp random_cases.cpp report.cpp
                          workload.cpp elementwise_workloads.cpp movement_workloads.cpp
+                         row_workloads.cpp window_workloads.cpp
                          fused.cu indexing_workloads.cu measure.cu peers.cu reference.cu)
 add_executable(csl_accuracy accuracy_main.cpp accuracy.cu)
 

@@ -38,7 +38,11 @@ class Generator {
                                             {"convert", &Generator::convert},
                                             {"concat", &Generator::concat},
                                             {"split", &Generator::split},
-                                            {"pad", &Generator::pad}});
+                                            {"pad", &Generator::pad},
+                                            {"softmax", &Generator::softmax},
+                                            {"norm", &Generator::norm},
+                                            {"reduce", &Generator::reduce},
+                                            {"window", &Generator::window}});
     const std::string body = (this->*draw)();
     return text(family, ".", number, " ", body, one_in(4) ? text(" out=", between(1, 31)) : "");
   }
@@ -224,6 +228,59 @@ class Generator {
     const char* const mode = pick({"constant", "edge", "reflect", "wrap"});
     return text("pad ", type, " ", input(extents, false, false), " before=", join(before, ","),
                 " after=", join(after, ","), " mode=", mode);
+  }
+
+  std::string softmax() {
+    const DType type = float_type();
+    const Shape extents = shape(2, 2L * size_of(type));
+    const char* const op = pick({"softmax", "softmax", "log_softmax", "l2_normalize"});
+    const std::size_t axis = one_in(2) ? extents.size() - 1 : index_below(extents.size());
+    return text(op, " ", type, " ", input(extents, false, one_in(6)), " axis=", axis, " scratch=1");
+  }
+
+  std::string norm() {
+    const DType type = float_type();
+    const Shape extents = shape(2, 2L * size_of(type));
+    const std::string x = input(extents, false, one_in(6));
+    if (one_in(3)) {
+      const std::int64_t groups = one_in(3) ? extents[1] : std::gcd(extents[1], 32);
+      return text("group_norm ", type, " ", x, ";", extents[1], "*2 groups=", groups, " scratch=1",
+                  one_in(2) ? " layout=nhwc" : "");
+    }
+    const bool centres = one_in(2);
+    return text(centres ? "layer_norm " : "rms_norm ", type, " ", x, ";", extents.back(),
+                centres ? "*2" : "", " scratch=1");
+  }
+
+  std::string reduce() {
+    const DType type = float_type();
+    const Shape extents = shape(2, size_of(type));
+    Shape axes = order(extents.size(), true);
+    shuffle(axes);
+    axes.resize(one_in(2) ? 1 : between(1, static_cast<std::int64_t>(axes.size())));
+    const std::string op = pick({"reduce_sum", "reduce_mean", "reduce_max", "argmax"});
+    return text(op, " ", type, op == "argmax" ? ">i64 " : " ", any_input(extents),
+                " axes=", join(axes, ","), " scratch=1");
+  }
+
+  std::string window() {
+    const DType type = float_type();
+    const std::string op =
+        pick({"max_pool", "avg_pool", "resize_nearest", "resize_bilinear", "lrn"});
+    Shape extents{1, extent_near(static_cast<double>(between(16, 512))), between(7, 130),
+                  between(7, 130)};
+    const std::int64_t size = op == "lrn" ? pick({3, 5}) : pick({2, 3, 3, 5});
+    std::string options = text(" size=", size);
+    std::int64_t traffic = 2;
+    if (op[0] == 'r') {
+      const std::int64_t percent = pick<std::int64_t>({200, between(50, 300)});
+      options = text(" size=", extents[2] * percent / 100, ",", extents[3] * percent / 100);
+      traffic = 1 + percent * percent / 10000;
+    } else if (op != "lrn") {
+      options += text(" stride=", between(1, 2), " pad=", between(0, size / 2));
+    }
+    extents[0] += (200 << 20) / (csl::Layout(extents).size() * traffic * size_of(type));
+    return text(op, " ", type, " ", join(extents, "x"), options, one_in(2) ? " layout=nhwc" : "");
   }
 
   std::mt19937_64 engine_;

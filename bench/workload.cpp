@@ -4,6 +4,19 @@
 #include <stdexcept>
 
 namespace bench {
+namespace {
+
+void store_channels_last(TensorSpec& tensor) {
+  csl::Dims shape = tensor.layout.shape();
+  shape.push_back(shape[csl::detail::resolve_axis("layout", 1, shape.size())]);
+  shape.erase(1);
+  csl::Dims strides = csl::Layout(shape).strides();
+  strides.erase(shape.size() - 1);
+  strides.insert(1, 1);
+  tensor.layout = {tensor.layout.shape(), strides};
+}
+
+}  // namespace
 
 Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes) {
   Workload work;
@@ -18,6 +31,13 @@ Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes) {
         {strided ? csl::Layout(shape, spec.integers("out_strides")) : csl::Layout(shape), offset,
          spec.output_type});
   }
+  if (spec.options.count("layout") != 0) {
+    if (spec.word("layout") != "nhwc") {
+      throw std::runtime_error("layout= takes only nhwc");
+    }
+    store_channels_last(work.inputs[0]);
+    std::for_each(work.outputs.begin(), work.outputs.end(), store_channels_last);
+  }
   return work;
 }
 
@@ -26,6 +46,8 @@ std::optional<Workload> make_workload(const Case& spec) {
     Recipes all = elementwise_recipes();
     all.merge(indexing_recipes());
     all.merge(movement_recipes());
+    all.merge(row_recipes());
+    all.merge(window_recipes());
     return all;
   }();
   const auto found = kRecipes.find(spec.op);

@@ -53,6 +53,8 @@ using Recipes = std::map<std::string, Recipe>;
 Recipes elementwise_recipes();
 Recipes indexing_recipes();
 Recipes movement_recipes();
+Recipes row_recipes();
+Recipes window_recipes();
 
 /// A workload with the case's inputs, and outputs of these shapes.
 Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes);
