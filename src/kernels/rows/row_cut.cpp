@@ -40,6 +40,11 @@ class Cutter {
     choose_team(cut);
     if (cut.inner == axes_.inner.extent && cut.depth == axes_.depth.extent && !cut.uses_scratch) {
       add_rows(cut);
+      if (cut.steps > cut.parts) {
+        // There are now fewer boxes of rows, so each may need more blocks.
+        stream(cut);
+        choose_team(cut);
+      }
     }
     if (may_overlap() && cut.near < axes_.near.extent && cut.near * size_ >= 4 * kSectorBytes &&
         cut.near % sector_rows() == 0) {
