@@ -71,7 +71,7 @@ std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const Room& room)
                                 axes->planes.extent == 1 && row_bytes >= tuning::kLeastHeldBytes &&
                                 row_bytes <= tuning::kMostHeldBytes;
   if (!(is_brief || gains_when_large) || row_bytes > tuning::most_box_bytes ||
-      rows > std::numeric_limits<int>::max() / kMaxRowThreads) {
+      rows > std::numeric_limits<int>::max() / (2 * room.cluster)) {
     return std::nullopt;
   }
 
