@@ -140,13 +140,13 @@ TEST_EVERYWHERE("concat takes negative axes, and empty and broadcast inputs", "[
 TEST_EVERYWHERE("a large transposed part, among others", "[movement]") {
   constexpr std::int64_t kRows = 1100;
   const std::vector<Placement> placements = {
-      {{kRows, 3}}, {{kRows, 5}}, {{kRows, 2001}}, {{kRows, 7}}, {{kRows, 200}, {1, kRows}}};
-  const Elements numbers = counting(kRows * 2216);
+      {{kRows, 3}}, {{kRows, 5}}, {{kRows, 2001}}, {{kRows, 7}}, {{kRows, 300}, {1, kRows}}};
+  const Elements numbers = counting(kRows * 2316);
   Elements expected(numbers.size());
   std::transform(numbers.begin(), numbers.end(), expected.begin(),
                  [](auto n) { return n % 65521; });
-  const Specimen x(run, DType::f16, {{kRows, 2216}}, expected);
-  const Specimen back(run, DType::f16, {{kRows, 2216}});
+  const Specimen x(run, DType::f16, {{kRows, 2316}}, expected);
+  const Specimen back(run, DType::f16, {{kRows, 2316}});
   std::vector<Specimen> parts;
   parts.reserve(placements.size());
   for (const Placement& placement : placements) {
@@ -160,8 +160,8 @@ TEST_EVERYWHERE("a large transposed part, among others", "[movement]") {
     csl::split(e, parts, x, 1);
     csl::concat(e, back, parts, 1);
   });
-  CHECK(parts[2].elements()[2001] == 2216 + 8);
-  CHECK(parts[4].elements()[200] == 2216 + 2016);
+  CHECK(parts[2].elements()[2001] == 2316 + 8);
+  CHECK(parts[4].elements()[300] == 2316 + 2016);
   require_equal(back.elements(), expected);
 }
 
