@@ -5,9 +5,9 @@
 //     first()                        its first position, past the line if it has none
 //     front()                        the element there
 //     find(from, matches)            the first match in the stretch that starts at `from`
-//     fold(total, add)             total = add(total, x, position), by rising position
+//     fold(total, add)               total = add(total, x, position), by rising position
 //     fold_maxima(sign, total, add)  the same, for the maxima of sign * x over stretches of it
-//     map(f, parameters...)      x = f(x, parameter...)
+//     map(f, parameters...)          x = f(x, parameter...)
 
 #include <cstdint>
 
