@@ -2,10 +2,12 @@
 
 #include <cstdio>
 #include <fstream>
+#include <iostream>
 #include <regex>
 #include <stdexcept>
 #include <string>
 
+#include "describe.hpp"
 #include "every_op.hpp"
 #include "placement.hpp"
 #include "random_cases.hpp"
@@ -23,6 +25,7 @@ Checks and times cases against a plain copy of the same bytes. cases.txt gives t
   --only REGEX   run the cases whose name it matches
   --json FILE    write a line per case: name, bytes, floor and csl (microseconds)
   --plan         print each case's plan and run nothing; needs no GPU
+  --describe     print each case's tensors as a line of JSON, likewise
   --help         print this
 )";
 
@@ -35,19 +38,17 @@ struct Options {
   bool every_op = false;
   bool cpu = false;
   bool plan = false;
+  bool describe = false;
   bool help = false;
 };
 
 Options parse_options(int argc, char** argv) {
-  const option kOptions[] = {{"random", required_argument, nullptr, 'r'},
-                             {"seed", required_argument, nullptr, 's'},
-                             {"only", required_argument, nullptr, 'o'},
-                             {"json", required_argument, nullptr, 'j'},
-                             {"every-op", no_argument, nullptr, 'e'},
-                             {"cpu", no_argument, nullptr, 'c'},
-                             {"plan", no_argument, nullptr, 'p'},
-                             {"help", no_argument, nullptr, 'h'},
-                             {}};
+  const option kOptions[] = {
+      {"random", required_argument, nullptr, 'r'}, {"seed", required_argument, nullptr, 's'},
+      {"only", required_argument, nullptr, 'o'},   {"json", required_argument, nullptr, 'j'},
+      {"every-op", no_argument, nullptr, 'e'},     {"cpu", no_argument, nullptr, 'c'},
+      {"plan", no_argument, nullptr, 'p'},         {"describe", no_argument, nullptr, 'd'},
+      {"help", no_argument, nullptr, 'h'},         {}};
   Options options;
   for (int code = 0; (code = getopt_long(argc, argv, "", kOptions, nullptr)) != -1;) {
     switch (code) {  // clang-format off
@@ -58,6 +59,7 @@ Options parse_options(int argc, char** argv) {
       case 'e': options.every_op = true; break;
       case 'c': options.cpu = true; break;
       case 'p': options.plan = true; break;
+      case 'd': options.describe = true; break;
       case 'h': options.help = true; break;
       default: throw std::runtime_error("see --help");
     }  // clang-format on
@@ -133,6 +135,14 @@ void print_plans(const std::vector<Job>& jobs) {
   }
 }
 
+void print_descriptions(const std::vector<Job>& jobs) {
+  for (const Job& job : jobs) {
+    if (job.work) {
+      describe(std::cout, job.spec, *job.work);
+    }
+  }
+}
+
 /// Returns whether every result was right.
 bool run(const std::vector<Job>& jobs, const Options& options) {
   if (csl::device_count() == 0) {
@@ -176,6 +186,8 @@ int main(int argc, char** argv) {
       std::fputs(bench::kUsage, stdout);
     } else if (options.plan) {
       bench::print_plans(bench::prepare_all(options));
+    } else if (options.describe) {
+      bench::print_descriptions(bench::prepare_all(options));
     } else if (!bench::run(bench::prepare_all(options), options)) {
       std::fputs("csl_bench: some results were wrong\n", stderr);
       return 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Ops that are a few views and one copy, over NCHW tensors. docs/views.md quotes them.
+// Ops that are a few views and one copy, over NCHW tensors.
 
 #include <csl/csl.hpp>
 

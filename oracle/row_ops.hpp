@@ -86,7 +86,7 @@ struct RowOp {
       case RowKind::log_softmax: csl::log_softmax(e, v.out, v.x, axis, v.scratch); break;
       case RowKind::l1_normalize: csl::l1_normalize(e, v.out, v.x, axis, 0, v.scratch); break;
       case RowKind::l2_normalize: csl::l2_normalize(e, v.out, v.x, axis, 0, v.scratch); break;
-      case RowKind::mean_variance_norm: csl::mean_variance_norm(e, v.out, v.x, axes, v.scratch); break;
+      case RowKind::mean_variance_norm: csl::mean_variance_norm(e, v.out, v.x, axes, kEpsilon, v.scratch); break;
       case RowKind::layer_norm: csl::layer_norm(e, v.out, v.x, v.weight, v.bias, kEpsilon, axis, v.scratch); break;
       case RowKind::add_layer_norm: csl::add_layer_norm(e, v.out, v.sum, v.x, v.residual, v.weight, v.bias, kEpsilon, axis, v.scratch); break;
       case RowKind::rms_norm: csl::rms_norm(e, v.out, v.x, v.weight, kEpsilon, axis, v.scratch); break;
@@ -149,7 +149,8 @@ struct RowOp {
     long double first;
     long double mean_from_first = 0;
     long double variance = 0;
-    long double exponentials = 0;
+    long double others = 0;  ///< The sum of e^(x - extreme), but for the first extreme's 1.
+    long double others_scale = 0;
     bool adds_exactly = true;  ///< As small whole numbers do.
     std::size_t first_extreme = 0;
     long double extreme;
@@ -169,9 +170,14 @@ struct RowOp {
         }
       }
       extreme = row[first_extreme];
-      for (const long double x : row) {
-        variance += from_mean(x) * from_mean(x) / count;
-        exponentials += kind <= RowKind::log_softmax ? std::exp(x - extreme) : 0;
+      others = std::isfinite(extreme) ? 0 : NAN;
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        variance += from_mean(row[i]) * from_mean(row[i]) / count;
+        const long double gap = row[i] - extreme;
+        if (kind <= RowKind::log_softmax && i != first_extreme && gap != -INFINITY) {
+          others += std::exp(gap);
+          others_scale += std::exp(gap) * (1 - gap);
+        }
       }
     }
 
@@ -197,11 +203,13 @@ struct RowOp {
     const long double gap = x - row.extreme;
     switch (kind) {
       case RowKind::softmax: {
-        const long double value = std::exp(gap) / row.exponentials;
+        const long double value = std::exp(gap) / (1 + row.others);
         return {value, value == 0 ? 0 : value * (2 - gap)};
       }
-      case RowKind::log_softmax:
-        return {gap - std::log(row.exponentials), 1 - gap + std::log(row.exponentials)};
+      case RowKind::log_softmax: {
+        const long double value = gap - std::log1p(row.others);
+        return {value, std::min(row.others_scale, 1.0L) - value};
+      }
       case RowKind::l1_normalize:
         return over(row.sizes);
       case RowKind::l2_normalize:
@@ -210,7 +218,7 @@ struct RowOp {
       case RowKind::add_rms_norm:
         return over(std::sqrt(row.squares / row.count + kEpsilon));
       case RowKind::mean_variance_norm:
-        return centred(std::sqrt(row.variance) + 1e-9L);
+        return centred(std::sqrt(row.variance) + kEpsilon);
       default:
         return centred(std::sqrt(row.variance + kEpsilon));
     }

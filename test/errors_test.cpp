@@ -111,7 +111,7 @@ TEST_EVERYWHERE("bad arguments are refused", "[errors]") {
   r.check(kCode, "csl::slice: the step on axis 1 is 0",
           [](Executor e, auto out, auto x) { csl::slice(e, out, x, {0, 0}, {4, 6}, {1, 0}); });
   r.check(kCode, "crop more than shape [4, 6] holds",
-          [](Executor e, auto out, auto x) { csl::pad(e, out, x, {-5, 0}, {5, 0}); });
+          [](Executor e, auto out, auto x) { csl::pad(e, out, x, {-5, 0}, {0, 0}); });
   r.check(kCode, "has no element to pad with", [](Executor e, auto out, auto x) {
     csl::pad(e, out, x.sliced(0, 0, 0), {4, 0}, {0, 0}, csl::PadMode::edge);
   });

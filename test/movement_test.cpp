@@ -123,6 +123,8 @@ TEST_EVERYWHERE("pad has ONNX's modes", "[movement]") {
   check_pad(run, 1, -1, PadMode::wrap, {2, 1, 2});
   check_pad(run, -1, 0, PadMode::constant, {2, 3});
   check_pad(run, -3, 2, PadMode::constant, {0, 0});
+  check_pad(run, -4, 2, PadMode::constant, {0});
+  check_pad(run, 3, -4, PadMode::constant, {0, 0});
 }
 
 TEST_EVERYWHERE("concat takes negative axes, and empty and broadcast inputs", "[movement]") {

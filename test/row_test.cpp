@@ -91,6 +91,17 @@ TEST_EVERYWHERE("softmax of large logits and of masks", "[rows]") {
   CHECK(Values{logs[length], logs[2 * length - 1]} == Values{-kInf, 0});
 }
 
+TEST_EVERYWHERE("the log of a likely class keeps its digits", "[rows]") {
+  const auto [dtype, margin] = GENERATE(std::pair(DType::f16, 16), std::pair(DType::bf16, 40),
+                                        std::pair(DType::f32, 40), std::pair(DType::f64, 80));
+  const std::int64_t length = GENERATE(3, 197, 4096, 40001);
+  Values x(2 * length, -margin);
+  x[1] = x[length] = x[2 * length - 1] = 0;
+  const Values logs = checked(run, {RowKind::log_softmax, {1}}, dtype, {2, length}, x);
+  CHECK(logs[1] < 0);
+  CHECK(logs[length] == logs[2 * length - 1]);
+}
+
 TEST_EVERYWHERE("variance does not cancel far from zero", "[rows]") {
   const std::int64_t length = GENERATE(7, 768, 1023, 50000);
   const Values y = checked(run, {RowKind::layer_norm, {1}}, DType::f32, {2, length},

@@ -1,11 +1,11 @@
 #include "csl/ops/pad.hpp"
 
+#include "argument_list.hpp"
 #include "build.cuh"
 #include "copy.hpp"
 #include "csl/engine/kernels/runs.cuh"
 #include "csl/engine/kernels/walk.cuh"
 #include "csl/engine/plan/pad_planner.hpp"
-#include "csl/engine/reach.hpp"
 #include "fill.hpp"
 
 namespace csl::detail {
@@ -24,10 +24,11 @@ AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dim
     constexpr std::int64_t kMost = std::int64_t{1} << 56;
     const std::int64_t front = clamped(before[axis], -kMost, kMost);
     const std::int64_t back = clamped(after[axis], -kMost, kMost);
-    offsets[axis] = greater<std::int64_t>(-front, 0);
-    kept[axis] += lesser<std::int64_t>(back, 0) - offsets[axis];
+    offsets[axis] = clamped<std::int64_t>(-front, 0, kept[axis]);
+    kept[axis] =
+        greater<std::int64_t>(kept[axis] + lesser<std::int64_t>(back, 0) - offsets[axis], 0);
     padded[axis] += front + back;
-    if (kept[axis] < 0) {
+    if (padded[axis] < 0) {
       fail(ErrorCode::invalid_argument, kOp, "before ", before, " and after ", after,
            " crop more than shape ", x.shape(), " holds");
     }
@@ -56,11 +57,9 @@ void launch_pad(Executor executor, const PadPlanner<Index>& planner) {
 
 void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims before, PadMode mode,
              Scalar value) {
-  require_writable(kOp, {"output"}, operand_of(out));
-  require_pointer(kOp, {"input"}, operand_of(x));
-  require_reachable(kOp, executor, {"output"}, operand_of(out));
-  require_reachable(kOp, executor, {"input"}, operand_of(x));
-  require_disjoint(kOp, {"output"}, operand_of(out), {"input"}, operand_of(x));
+  ArgumentList arguments(kOp, executor);
+  arguments.write({"output"}, operand_of(out));
+  arguments.read({"input"}, operand_of(x));
   for (int axis = 0; axis < x.rank(); ++axis) {
     before[axis] = greater<std::int64_t>(before[axis], 0);
   }

@@ -1,16 +1,22 @@
-# A project that uses an installed csl. Only with USE_HEADERS does it know the CUDA language.
+# Someone else's project, which .ci/packages builds from a copy, beside copies of csl's examples.
+# WAY says how it gets csl. It knows only LANGUAGES, and links MAIN to LIBRARY.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES ${LANGUAGES})
 
-find_package(csl 0.1 REQUIRED)
-
-if(USE_HEADERS)
-  enable_language(CUDA)
-  add_executable(consumer with_headers.cu)
-  target_link_libraries(consumer PRIVATE csl::headers)
+if(WAY STREQUAL package)
+  find_package(csl 0.2 REQUIRED)
+elseif(WAY STREQUAL fetch)
+  include(FetchContent)
+  FetchContent_Declare(csl GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(csl)
 else()
-  add_library(engine SHARED engine.cpp)  # Shared, to show that libcsl.a is position-independent.
-  target_link_libraries(engine PRIVATE csl::csl)
-  add_executable(consumer with_library.cpp)
-  target_link_libraries(consumer PRIVATE engine)
+  add_subdirectory(${CSL_SOURCE} _deps/csl-build)
+endif()
+
+add_executable(consumer ${MAIN})
+target_link_libraries(consumer PRIVATE ${LIBRARY})
+set_target_properties(consumer PROPERTIES EXPORT_COMPILE_COMMANDS ON)
+
+if(TARGET csl_tests OR TARGET csl_bench OR TARGET csl_demo OR CMAKE_BUILD_TYPE)
+  message(FATAL_ERROR "csl forced its tests, benchmark, examples or build type on this project")
 endif()

@@ -40,9 +40,10 @@ void group_norm(Executor executor, const AnySpan& out, const AnyView& x, std::in
 void instance_norm(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& weight,
                    const AnyView& bias, double epsilon = 1e-5, const AnySpan& scratch = {});
 
-/// (x - mean) / (sqrt(variance) + 1e-9) over `axes`: ONNX's MeanVarianceNormalization.
+/// (x - mean) / (sqrt(variance) + epsilon) over `axes`: ONNX's MeanVarianceNormalization.
 void mean_variance_norm(Executor executor, const AnySpan& out, const AnyView& x,
-                        const Dims& axes = {0, 2, 3}, const AnySpan& scratch = {});
+                        const Dims& axes = {0, 2, 3}, double epsilon = 1e-9,
+                        const AnySpan& scratch = {});
 
 /// x / max(norm, epsilon) along `axis`, and 0 where that divisor is 0.
 void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, int axis = -1,

@@ -10,7 +10,7 @@
 
 namespace csl::detail {
 
-/// The extents of a box on those axes, and who works on it.
+/// The extents of a box on the RowAxes, and who works on it.
 struct RowCut {
   std::int64_t inner = 1;
   std::int64_t near = 1;

@@ -22,7 +22,6 @@ struct RowKernelBase {
  protected:
   using T = typename Op::Element;
   using Place = BoxPlace<Op::kOperands>;
-  using Site = LineSite<Op::kOperands>;
 
   [[nodiscard]] CSL_INLINE Place find_rows(std::uint32_t number) const {
     return plan.grid.advance(plan.grid.template first<Op::kOperands>(), number, 0, plan.kept_rank);

@@ -80,10 +80,11 @@ void instance_norm(Executor executor, const AnySpan& out, const AnyView& x, cons
 }
 
 void mean_variance_norm(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
-                        const AnySpan& scratch) {
+                        double epsilon, const AnySpan& scratch) {
   const char* const op = "mean_variance_norm";
+  detail::require_not_negative(op, "epsilon", epsilon);
   run({op, executor, kElements, out, x, detail::resolve_axes(op, axes, x.rank()), scratch}, 0,
-      1e-9);
+      epsilon);
 }
 
 }  // namespace csl

@@ -49,7 +49,6 @@ struct Image {
   PerBoxAxis stride{};
   std::int64_t bytes = 0;
 
-  Image() = default;
   explicit Image(const Box& box, Padding padding = {});
 };
 

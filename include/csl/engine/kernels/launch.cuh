@@ -20,6 +20,10 @@
 #include "csl/runtime/device.hpp"
 #include "csl/runtime/executor.hpp"
 
+#ifdef CSL_NVTX
+#include <nvtx3/nvtx3.hpp>
+#endif
+
 // Lets a kernel index its parameters without first copying them to local memory.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define CSL_GRID_CONSTANT
@@ -107,9 +111,17 @@ using CodeVersions = std::array<std::atomic<std::int16_t>, 32>;
   check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), op);
 }
 
+struct NvtxDomain {
+  static constexpr const char* name = "csl";
+};
+
 [[maybe_unused]] CSL_OUTLINED static void enqueue(const char* op, cudaStream_t stream,
                                                   const void* function, CodeVersions& versions,
                                                   const Grid& grid, const void* body) {
+#ifdef CSL_NVTX
+  // Ops share their kernels, so a kernel's name does not tell a profiler which op it ran.
+  const nvtx3::scoped_range_in<NvtxDomain> range(op);
+#endif
   const bool waits = waits_for_previous(op, function, versions);
   // On every launch, since a new context starts without these.
   if (grid.shared_bytes > kMaxSharedBytes) {

@@ -5,25 +5,18 @@
 #include <cmath>
 #include <functional>
 
+#include "floor.hpp"
 #include "peers.hpp"
 #include "placement.hpp"
 
 namespace bench {
 namespace {
 
-constexpr int kFloorThreads = 256;
 constexpr int kLeastCalls = 8;
 constexpr int kSmallCalls = 200;
 constexpr int kMostSets = 2000;
 constexpr int kWarmUps = 3;
 constexpr int kReplays = 15;
-
-__global__ void floor_copy(uint4* out, const uint4* in, std::int64_t count) {
-  const std::int64_t i = blockIdx.x * std::int64_t{kFloorThreads} + threadIdx.x;
-  if (i < count) {
-    out[i] = in[i];
-  }
-}
 
 double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -117,11 +110,7 @@ Measurement measure(const Case& spec, const Workload& work) {
     // Each time anew, since an op's output may be more regular, which costs less power.
     randomize_all();
     return time_in_graph(stream, calls, [&](int i) {
-      const auto blocks =
-          static_cast<unsigned>((floor_vectors + kFloorThreads - 1) / kFloorThreads);
-      floor_copy<<<blocks, kFloorThreads, 0, stream.get()>>>(
-          reinterpret_cast<uint4*>(base(i) + floor_half), reinterpret_cast<const uint4*>(base(i)),
-          floor_vectors);
+      launch_floor(stream.get(), base(i) + floor_half, base(i), floor_vectors);
     });
   };
   // A small launch's time depends on what ran before it, so its floor is the better of two.
@@ -168,8 +157,7 @@ Measurement measure_cpu(const Workload& work) {
   std::vector<double> launches(kBatches);
   for (int batch = 0; batch < kBatches; ++batch) {
     calls[batch] = time_on_cpu(stream, [&] { work.call(stream, placement.operands()); });
-    launches[batch] = time_on_cpu(
-        stream, [&] { floor_copy<<<1, kFloorThreads, 0, stream.get()>>>(nullptr, nullptr, 0); });
+    launches[batch] = time_on_cpu(stream, [&] { launch_floor(stream.get(), nullptr, nullptr, 0); });
   }
   Measurement result;
   result.bytes = placement.traffic();

@@ -1,0 +1,140 @@
+"""Times csl's C API, PyTorch eager and torch.compile on the same cases and buffers, by csl_bench's
+method. Run it from the repository's root: python -m bench.pytorch.compare BUILD RESULTS CASES..."""
+
+import argparse
+import csv
+import ctypes
+import math
+import multiprocessing
+import os
+import statistics
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+import torch._inductor.config
+
+from bench.pytorch.cases import Case, describe, read_cases
+from bench.pytorch.counterparts import Pair, find_pair
+from tools.c_api import Library
+
+LEAST_CALLS, SMALL_CALLS, MOST_SETS, WARM_UPS, REPLAYS = 8, 200, 2000, 3, 15
+COLUMNS = ["case", "bytes", "floor", "csl", "eager", "compile"]
+
+# Eager rounds to 16 bits between steps, which csl does not.
+MOST_RELATIVE_ERROR = 2e-2
+
+Tensors = tuple[list[torch.Tensor], list[torch.Tensor]]
+
+
+def start(build: Path) -> Library:
+    torch.set_default_device("cuda")
+    torch.set_grad_enabled(False)
+    # Kernels are tuned when they are timed, not while the processes that warm the cache compete.
+    torch._inductor.config.autotune_local_cache = False
+    torch._inductor.config.compile_threads = 1
+    return Library(build / "libcsl_c.so", describe)
+
+
+def on_tensors(pair: Pair, function: Callable[..., object]) -> Callable[[Tensors], object]:
+    return lambda t: function(*t[0], *t[1]) if pair.writes_outputs else function(*t[1])
+
+
+def compiled(pair: Pair) -> Callable[[Tensors], object]:
+    torch.compiler.reset()
+    return on_tensors(pair, torch.compile(pair.pytorch, dynamic=False))
+
+
+def warm_cache(build: Path, case: Case) -> None:
+    if pair := find_pair(start(build), case):
+        compiled(pair)(case.make_tensors())
+        torch.cuda.empty_cache()
+
+
+def microseconds(call: Callable[[Tensors], object], sets: list[Tensors], calls: int) -> float:
+    call(sets[0])
+    graph = torch.cuda.CUDAGraph()
+    # Results are kept, so that those which PyTorch allocates rotate as the others do.
+    results: list[object] = [None] * len(sets)
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+        for i in range(calls):
+            results[i % len(sets)] = None
+            results[i % len(sets)] = call(sets[i % len(sets)])
+    marks = [torch.cuda.Event(enable_timing=True) for _ in range(WARM_UPS + REPLAYS)]
+    for mark in marks:
+        graph.replay()
+        mark.record()
+    torch.cuda.synchronize()
+    times: list[float] = [a.elapsed_time(b) for a, b in pairwise(marks[WARM_UPS - 1 :])]
+    return 1000 * statistics.median(times) / calls
+
+
+def time_floor(build: Path, traffic: int, sets: int, calls: int) -> float:
+    launch = ctypes.CDLL(str(build.absolute() / "bench/libcsl_floor.so")).launch_floor
+    launch.argtypes = [ctypes.c_void_p] * 3 + [ctypes.c_int64]
+    vectors = math.ceil(traffic / 32)
+    stream = torch.cuda.current_stream().cuda_stream
+    buffers = [([torch.empty(4 * vectors)], [torch.randn(4 * vectors)]) for _ in range(sets)]
+    return microseconds(
+        lambda t: launch(stream, t[0][0].data_ptr(), t[1][0].data_ptr(), vectors), buffers, calls
+    )
+
+
+def require_agreement(case: Case, pair: Pair, tensors: Tensors) -> None:
+    outputs, inputs = tensors
+    pair.csl(*outputs, *inputs)
+    result = on_tensors(pair, pair.pytorch)(([spec.make() for spec in case.outputs], inputs))
+    expected: torch.Tensor = result[0] if isinstance(result, tuple | list) else result
+    expected, ours = expected.float().flatten(), outputs[0].float().flatten()
+    error = (ours - expected).norm() / expected.norm()
+    if not error <= MOST_RELATIVE_ERROR:
+        raise SystemExit(f"{case.name}: csl and PyTorch differ, by {error:.2g} of the norm")
+
+
+def measure(build: Path, case: Case, pair: Pair) -> list[float]:
+    cache = torch.cuda.get_device_properties().L2_cache_size
+    is_small = case.name.startswith("small.")
+    count = 1 if is_small else min(max(4 * cache // case.traffic + 1, 2), MOST_SETS)
+    calls = SMALL_CALLS if is_small else math.ceil(LEAST_CALLS / count) * count
+    floor = time_floor(build, case.traffic, count, calls)
+    sets = [case.make_tensors() for _ in range(count)]
+    require_agreement(case, pair, sets[0])
+    contenders = [lambda t: pair.csl(*t[0], *t[1]), on_tensors(pair, pair.pytorch), compiled(pair)]
+    times = [microseconds(contender, sets, calls) for contender in contenders]
+    if is_small:
+        floor = min(floor, time_floor(build, case.traffic, count, calls))
+    return [floor, *times]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="configured with -DCSL_BUILD_SHARED=ON")
+    parser.add_argument("results", type=Path, help="the table to write, in microseconds")
+    parser.add_argument("cases", nargs=argparse.REMAINDER, help="as csl_bench takes them")
+    arguments = parser.parse_args()
+    cases = read_cases(arguments.build / "bench/csl_bench", arguments.cases)
+
+    workers = min(os.cpu_count() or 1, len(cases), 16)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(partial(warm_cache, arguments.build), cases))
+
+    csl = start(arguments.build)
+    torch.cuda.set_stream(torch.cuda.Stream())
+    csl.stream = torch.cuda.current_stream().cuda_stream
+    with arguments.results.open("w", buffering=1) as file:
+        print(f"# {torch.cuda.get_device_name()}, PyTorch {torch.__version__}", file=file)
+        table = csv.writer(file, delimiter="\t", lineterminator="\n")
+        table.writerow(COLUMNS)
+        for case in cases:
+            if pair := find_pair(csl, case):
+                times = measure(arguments.build, case, pair)
+                table.writerow([case.name, case.traffic, *(f"{time:.2f}" for time in times)])
+            else:
+                print(f"{case.name}: no counterpart of {case.op} is written")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+#pragma once
+
+// Views from and to DLPack tensors. Plain C++17.
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "csl/c/dltensor.h"
+#include "csl/runtime/tensor.hpp"
+
+namespace csl {
+
+inline DLDataType to_dlpack(DType dtype) {
+  // By number where DLPack's older headers have no name.
+  constexpr std::uint8_t kBool = 6;
+  constexpr std::uint8_t kE4m3 = 10;
+  constexpr std::uint8_t kE5m2 = 12;
+  constexpr std::uint8_t kCodes[] = {kDLFloat, kDLBfloat, kDLFloat, kDLFloat, kDLInt, kDLUInt,
+                                     kDLInt,   kDLInt,    kBool,    kE4m3,    kE5m2};
+  const auto bits = static_cast<std::uint8_t>(8 * size_of(dtype));
+  return {kCodes[static_cast<int>(dtype)], bits, 1};
+}
+
+namespace detail {
+
+template <class... T>
+std::optional<DType> find_dlpack_dtype(DLDataType wanted, TypeList<T...> /*types*/) {
+  for (const DType dtype : {dtype_of<T>...}) {
+    const DLDataType known = to_dlpack(dtype);
+    if (known.code == wanted.code && known.bits == wanted.bits && known.lanes == wanted.lanes) {
+      return dtype;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Errors are in the name of `op` and its argument `name`.
+inline AnySpan view_of_dlpack(const char* op, const char* name, const DLTensor& tensor) {
+  const std::optional<DType> dtype = find_dlpack_dtype(tensor.dtype, AllTypes{});
+  if (!dtype) {
+    fail(ErrorCode::unsupported, op, name, " has a dtype that csl lacks: code ", +tensor.dtype.code,
+         ", bits ", +tensor.dtype.bits, ", lanes ", +tensor.dtype.lanes);
+  }
+  if (tensor.ndim < 0 || tensor.ndim > kMaxRank) {
+    fail(ErrorCode::invalid_argument, op, name, " has ndim ", tensor.ndim, ", not 0 to ", kMaxRank);
+  }
+  if (tensor.ndim > 0 && tensor.shape == nullptr) {
+    fail(ErrorCode::invalid_argument, op, "the shape of ", name, " is null");
+  }
+  // A null pointer stays null, so that an op can still refuse it.
+  void* const data =
+      tensor.data != nullptr ? static_cast<char*>(tensor.data) + tensor.byte_offset : nullptr;
+  const auto rank = static_cast<std::size_t>(tensor.ndim);
+  const Dims shape(tensor.shape, rank);
+  return tensor.strides != nullptr ? AnySpan(data, *dtype, shape, Dims(tensor.strides, rank))
+                                   : AnySpan(data, *dtype, shape);
+}
+
+}  // namespace detail
+
+/// A view has no device, so the caller matches `tensor.device` to the executor.
+inline AnySpan view_of(const DLTensor& tensor) {
+  return detail::view_of_dlpack("view_of", "the DLTensor", tensor);
+}
+
+/// A DLTensor of a view's elements, which holds its own shape and strides.
+class DLPackView : public DLTensor {
+ public:
+  DLPackView(const AnyView& view, DLDevice where) : DLTensor{}, view_(view) {
+    data = const_cast<void*>(view.data());
+    device = where;
+    ndim = view.rank();
+    dtype = to_dlpack(view.dtype());
+    shape = const_cast<std::int64_t*>(view_.shape().begin());
+    strides = const_cast<std::int64_t*>(view_.strides().begin());
+  }
+
+  DLPackView(const DLPackView& other) : DLPackView(other.view_, other.device) {}
+  DLPackView& operator=(const DLPackView&) = delete;
+
+ private:
+  AnyView view_;
+};
+
+#ifdef DLPACK_MAJOR_VERSION
+/// Hands a tensor to another library, which frees it by the deleter. Its stream must live until
+/// then.
+template <class T>
+DLManagedTensorVersioned* release_to_dlpack(Tensor<T>&& tensor, DLDevice device) {
+  struct Owner {
+    DLPackView view;
+    Tensor<T> tensor;
+    DLManagedTensorVersioned managed;
+  };
+  auto* const owner = new Owner{{tensor, device}, std::move(tensor), {}};
+  owner->managed = {{DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
+                    owner,
+                    [](auto* self) { delete static_cast<Owner*>(self->manager_ctx); },
+                    0,
+                    static_cast<const DLTensor&>(owner->view)};
+  return &owner->managed;
+}
+#endif
+
+}  // namespace csl
