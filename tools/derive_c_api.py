@@ -14,7 +14,7 @@ NOTICE = "// Written by tools/derive_c_api.py from include/csl/ops/. Do not edit
 
 # For each C++ type: the C parameters, and the C++ argument made of them. @ is the parameter's name.
 TENSOR = ("const DLTensor* @", 'call.tensor("@", @)')
-TENSORS = ("const DLTensor* @, size_t @_count", '{@_count, call.items("@", @)}')
+TENSORS = ("const DLTensor* @, size_t @_count", 'call.tensors("@", @, @_count)')
 TYPES = {
     "Executor": ("csl_stream stream", "call.executor()"),
     "const AnySpan&": TENSOR,

@@ -22,7 +22,7 @@ from bench.pytorch.counterparts import Pair, find_pair
 from tools.c_api import Library
 
 LEAST_CALLS, SMALL_CALLS, MOST_SETS, WARM_UPS, REPLAYS = 8, 200, 2000, 3, 15
-COLUMNS = ["case", "bytes", "floor", "csl", "eager", "compile"]
+COLUMNS = ["case", "op", "bytes", "floor", "csl", "eager", "compile"]
 
 # Eager rounds to 16 bits between steps, which csl does not.
 MOST_RELATIVE_ERROR = 2e-2
@@ -83,15 +83,15 @@ def time_floor(build: Path, traffic: int, sets: int, calls: int) -> float:
     )
 
 
-def require_agreement(case: Case, pair: Pair, tensors: Tensors) -> None:
-    outputs, inputs = tensors
+def agrees(case: Case, pair: Pair) -> bool:
+    outputs, inputs = case.make_tensors()
     pair.csl(*outputs, *inputs)
     result = on_tensors(pair, pair.pytorch)(([spec.make() for spec in case.outputs], inputs))
     expected: torch.Tensor = result[0] if isinstance(result, tuple | list) else result
     expected, ours = expected.float().flatten(), outputs[0].float().flatten()
-    error = (ours - expected).norm() / expected.norm()
-    if not error <= MOST_RELATIVE_ERROR:
-        raise SystemExit(f"{case.name}: csl and PyTorch differ, by {error:.2g} of the norm")
+    finite = expected.isfinite()
+    error = (ours - expected)[finite].norm() / expected[finite].norm()
+    return bool(error <= MOST_RELATIVE_ERROR and finite.equal(ours.isfinite()))
 
 
 def measure(build: Path, case: Case, pair: Pair) -> list[float]:
@@ -101,7 +101,6 @@ def measure(build: Path, case: Case, pair: Pair) -> list[float]:
     calls = SMALL_CALLS if is_small else math.ceil(LEAST_CALLS / count) * count
     floor = time_floor(build, case.traffic, count, calls)
     sets = [case.make_tensors() for _ in range(count)]
-    require_agreement(case, pair, sets[0])
     contenders = [lambda t: pair.csl(*t[0], *t[1]), on_tensors(pair, pair.pytorch), compiled(pair)]
     times = [microseconds(contender, sets, calls) for contender in contenders]
     if is_small:
@@ -124,16 +123,24 @@ def main() -> None:
     csl = start(arguments.build)
     torch.cuda.set_stream(torch.cuda.Stream())
     csl.stream = torch.cuda.current_stream().cuda_stream
+    wrong = []
     with arguments.results.open("w", buffering=1) as file:
         print(f"# {torch.cuda.get_device_name()}, PyTorch {torch.__version__}", file=file)
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
         table.writerow(COLUMNS)
         for case in cases:
-            if pair := find_pair(csl, case):
-                times = measure(arguments.build, case, pair)
-                table.writerow([case.name, case.traffic, *(f"{time:.2f}" for time in times)])
-            else:
+            pair = find_pair(csl, case)
+            if pair is None:
                 print(f"{case.name}: no counterpart of {case.op} is written")
+            elif agrees(case, pair):
+                times = measure(arguments.build, case, pair)
+                table.writerow(
+                    [case.name, case.op, case.traffic, *(f"{time:.2f}" for time in times)]
+                )
+            else:
+                wrong.append(case.name)
+    if wrong:
+        raise SystemExit(f"csl and PyTorch disagree on {', '.join(wrong)}")
 
 
 if __name__ == "__main__":

@@ -78,27 +78,41 @@ void print_top_five(const std::filesystem::path& folder, csl::View<float> probab
   }
 }
 
-/// Each error is that of the worst image, relative to max(1, its largest logit).
-bool agrees(const std::vector<float>& logits, const std::vector<float>& expected, bool is_f16) {
+/// The mean and the largest error of the worst image.
+struct Errors {
   double mean = 0;
   double largest = 0;
-  bool same_class = true;
-  for (std::size_t first = 0; first < logits.size(); first += kClasses) {
-    const float* const ours = &logits[first];
-    const float* const theirs = &expected[first % expected.size()];
-    const auto top = std::max_element(theirs, theirs + kClasses) - theirs;
-    same_class = same_class && std::max_element(ours, ours + kClasses) - ours == top;
+
+  void add(const float* ours, const float* theirs, double scale) {
     double sum = 0;
     for (int i = 0; i < kClasses; ++i) {
-      const double error = std::fabs(ours[i] - theirs[i]) / std::max(1.0F, theirs[top]);
+      const double error = std::fabs(ours[i] - theirs[i]) / std::max(1.0, scale);
       sum += error;
       largest = std::isnan(error) ? INFINITY : std::max(largest, error);
     }
     mean = std::max(mean, sum / kClasses);
   }
-  std::printf("against PyTorch, mean error %.1e, largest %.1e, %s top class\n", mean, largest,
-              same_class ? "the same" : "ANOTHER");
-  return same_class && mean <= (is_f16 ? 4e-3 : 1e-5) && largest <= (is_f16 ? 2e-2 : 1e-4);
+};
+
+bool agrees(const std::vector<float>& logits, const std::vector<float>& expected, bool is_f16) {
+  // Most of this network's logits are far below 0, so the top one says little about their size.
+  Errors of_size;
+  Errors of_top;
+  bool same_class = true;
+  for (std::size_t first = 0; first < logits.size(); first += kClasses) {
+    const float* const ours = &logits[first];
+    const float* const theirs = &expected[first % expected.size()];
+    const float* const top = std::max_element(theirs, theirs + kClasses);
+    same_class = same_class && std::max_element(ours, ours + kClasses) - ours == top - theirs;
+    of_size.add(ours, theirs, std::max(*top, -*std::min_element(theirs, theirs + kClasses)));
+    of_top.add(ours, theirs, *top);
+  }
+  std::printf("%s top class as PyTorch\n", same_class ? "the same" : "NOT the same");
+  std::printf("  mean and largest error: %.1e and %.1e of the largest |logit|, ", of_size.mean,
+              of_size.largest);
+  std::printf("%.1e and %.1e of the top logit\n", of_top.mean, of_top.largest);
+  return same_class && of_size.mean <= (is_f16 ? 4e-3 : 1e-5) &&
+         of_size.largest <= (is_f16 ? 2e-2 : 1e-4);
 }
 
 csl::DType best_dtype() {

@@ -46,6 +46,17 @@ AnySpan Call::optional_tensor(const char* name, const DLTensor* tensor) const {
   return tensor != nullptr ? this->tensor(name, tensor) : AnySpan();
 }
 
+// An op reads its list several times, so one allocation costs less than converting on demand.
+std::vector<AnySpan> Call::tensors(const char* name, const DLTensor* first,
+                                   std::size_t count) const {
+  std::vector<AnySpan> views;
+  views.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    views.push_back(tensor(name, &required(name, first) + i));
+  }
+  return views;
+}
+
 ViewOrScalar Call::value(const char* name, const csl_value& value) const {
   return value.kind == CSL_TENSOR ? ViewOrScalar(tensor(name, value.tensor))
                                   : ViewOrScalar(number(name, value));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "csl/csl.h"
 #include "csl/csl.hpp"
@@ -32,12 +33,8 @@ class Call {
 
   [[nodiscard]] AnySpan tensor(const char* name, const DLTensor* tensor) const;
   [[nodiscard]] AnySpan optional_tensor(const char* name, const DLTensor* tensor) const;
-
-  /// What a ViewList makes its items with.
-  [[nodiscard]] auto items(const char* name, const DLTensor* tensors) const {
-    return [=](std::size_t index) { return tensor(name, &required(name, tensors) + index); };
-  }
-
+  [[nodiscard]] std::vector<AnySpan> tensors(const char* name, const DLTensor* first,
+                                             std::size_t count) const;
   [[nodiscard]] ViewOrScalar value(const char* name, const csl_value& value) const;
   [[nodiscard]] Scalar number(const char* name, const csl_value& value) const;
   [[nodiscard]] Dims dims(const char* name, const std::int64_t* values, std::size_t count) const;
