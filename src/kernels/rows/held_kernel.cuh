@@ -168,8 +168,10 @@ class HeldPacks {
 
 template <class Op>
 struct HeldRowKernel {
-  static constexpr int kThreads = kMaxRowThreads;
-  static constexpr int kRegisters = kRowRegisters<typename Op::Element>;
+  // The rows in flight are limited by registers, and 56 are the fewest that spill none. Bounds cap
+  // them only through a number of threads, so these name two warps more than a block ever has.
+  static constexpr int kThreads = kMaxRowThreads + 2 * kWarpThreads;
+  static constexpr int kRegisters = sizeof(typename Op::Element) == 8 ? 96 : 56;
 
   HeldRowPlan plan;
   Op op;

@@ -50,6 +50,16 @@ struct StandardiseOp {
       const Real shift = gap * share(other.count, std::fmax(both, Real{1}));
       return {both, from, offset + shift, std::fma(gap * shift, count, squares + other.squares)};
     }
+
+    template <class Group>
+    [[nodiscard]] __device__ __forceinline__ State merged_across(Group /*group*/) const {
+      const Real from = Group::first(count != 0, origin);
+      const Real own = (origin - from) + offset;
+      const Real all = Group::sum(count);
+      const Real mean = share(Group::sum(count * own), std::fmax(all, Real{1}));
+      const Real gap = own - mean;
+      return {all, from, mean, Group::sum(std::fma(count * gap, gap, squares))};
+    }
   };
 
   Real epsilon;

@@ -35,6 +35,13 @@ struct SoftmaxOp {
       return top < other.top ? State{other.top, std::fma(whole(), shrink, other.sum)}
                              : State{top, std::fma(other.whole(), shrink, sum)};
     }
+
+    template <class Group>
+    [[nodiscard]] __device__ __forceinline__ State merged_across(Group /*group*/) const {
+      const Real most = Group::most(top);
+      const bool leaves_out = kTakesLog && Group::leads(top == most);
+      return {most, Group::sum(leaves_out ? sum : whole() * term(top - most))};
+    }
   };
 
   template <class Line, class Site>

@@ -9,6 +9,7 @@
 
 #include "cluster_mail.cuh"
 #include "csl/engine/kernels/block.cuh"
+#include "lane_group.cuh"
 #include "team_shape.hpp"
 
 namespace csl::detail {
@@ -143,11 +144,15 @@ class Team {
         return;
       }
 #ifdef __CUDA_ARCH__
-      using Reduce = cub::WarpReduce<State, Lanes>;
-      typename Reduce::TempStorage unused;  // It needs none for a power of two.
-      const State total = Reduce(unused).Reduce(
-          states[0], [](const State& a, const State& b) { return a.merged(b); });
-      states[0] = cub::ShuffleIndex<Lanes>(total, 0, ~0U);
+      if constexpr (kMergesAcross<State>) {
+        states[0] = states[0].merged_across(LaneGroup<Lanes>{});
+      } else {
+        using Reduce = cub::WarpReduce<State, Lanes>;
+        typename Reduce::TempStorage unused;  // It needs none for a power of two.
+        const State total = Reduce(unused).Reduce(
+            states[0], [](const State& a, const State& b) { return a.merged(b); });
+        states[0] = cub::ShuffleIndex<Lanes>(total, 0, ~0U);
+      }
 #else
       for (std::uint32_t first = 0; first < shape_.threads; first += Lanes) {
         const State total =
