@@ -26,7 +26,9 @@ TEST_CASE("views come from libcu++'s span and mdspan", "[interop]") {
   const libcu::mdspan<const float, Extents, libcu::layout_stride> pitched(values + 1, pitch);
   CHECK(&csl::view_of(pitched)(1, 2) == values + 11);
 
+#if CUDART_VERSION >= 13000  // nvcc 12.9 crashes on any mdspan of rank 0.
   CHECK(csl::view_of(libcu::mdspan<float, libcu::extents<int>>(values)).rank() == 0);
+#endif
   CHECK(csl::view_of(libcu::mdspan<float, Extents>(values, 0)).empty());
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 #include <random>
 
@@ -144,6 +145,27 @@ TEST_EVERYWHERE("operands broadcast as in NumPy", "[eltwise]") {
   });
   CHECK(out.values() == std::vector<double>{22, 24, 26, 42, 44, 46});
   CHECK(square.values() == std::vector<double>{4});
+}
+
+TEST_EVERYWHERE("each pixel's channels get their own values", "[eltwise]") {
+  const DType dtype = GENERATE(DType::u8, DType::f16, DType::f32);
+  const std::int64_t channels = GENERATE(2, 3, 4, 5);
+  const std::int64_t pitch = 37 * channels + GENERATE(0, 3);
+  const auto bits = [&](std::uint64_t value) {
+    return dtype == DType::u8 ? value : test::encode(dtype, value);
+  };
+  test::Elements pixels;
+  test::Elements expected;
+  for (int i = 0; i < 9 * 37 * channels; ++i) {
+    pixels.push_back(bits(i % 11));
+    expected.push_back(bits(i % 11 + 20 * (channels - 1 - i % channels)));
+  }
+  const Specimen x(run, dtype, {{9, 37, channels}}, pixels);
+  const Specimen offsets(run, dtype, {{5}}, {bits(0), bits(20), bits(40), bits(60), bits(80)});
+  const Specimen out(run, dtype, {{9, 37, channels}, {pitch, channels, 1}, 1});
+  const csl::AnyView reversed = csl::AnyView(offsets).sliced(0, 0, channels).flipped(0);
+  run([&](Executor e) { csl::add(e, out, x, reversed); });
+  CHECK(out.elements() == expected);
 }
 
 TEST_EVERYWHERE("an empty call succeeds, with null pointers too", "[eltwise]") {

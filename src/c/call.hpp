@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -8,6 +9,10 @@
 #include "csl/csl.hpp"
 
 struct csl_chain {
+  csl_chain(const csl::AnyView& x, DLDevice device) : steps(x) {
+    std::fill(std::begin(devices), std::end(devices), device);
+  }
+
   csl::Chain steps;
   DLDevice devices[csl::Chain::kMaxInputs + 1];  ///< Of its inputs, and of one about to be refused.
 };

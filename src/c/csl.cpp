@@ -13,7 +13,8 @@ const char* csl_version() { return CSL_VERSION; }
 csl_status csl_chain_create(csl_chain** chain, const DLTensor* x) {
   return guard("chain_create", [&](const Call& call) {
     call.required("chain", chain) = nullptr;
-    *chain = new csl_chain{csl::Chain(call.tensor("x", x)), {x->device}};
+    const csl::AnyView first = call.tensor("x", x);
+    *chain = new csl_chain(first, x->device);
   });
 }
 

@@ -67,11 +67,15 @@ inline AnySpan view_of(const DLTensor& tensor) {
 /// A DLTensor of a view's elements, which holds its own shape and strides.
 class DLPackView : public DLTensor {
  public:
-  DLPackView(const AnyView& view, DLDevice where) : DLTensor{}, view_(view) {
-    data = const_cast<void*>(view.data());
-    device = where;
-    ndim = view.rank();
-    dtype = to_dlpack(view.dtype());
+  DLPackView(const AnyView& view, DLDevice where)
+      : DLTensor{const_cast<void*>(view.data()),
+                 where,
+                 view.rank(),
+                 to_dlpack(view.dtype()),
+                 nullptr,
+                 nullptr,
+                 0},
+        view_(view) {
     shape = const_cast<std::int64_t*>(view_.shape().begin());
     strides = const_cast<std::int64_t*>(view_.strides().begin());
   }
@@ -91,14 +95,14 @@ DLManagedTensorVersioned* release_to_dlpack(Tensor<T>&& tensor, DLDevice device)
   struct Owner {
     DLPackView view;
     Tensor<T> tensor;
-    DLManagedTensorVersioned managed;
+    DLManagedTensorVersioned managed = {
+        {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
+        this,
+        [](auto* self) { delete static_cast<Owner*>(self->manager_ctx); },
+        0,
+        static_cast<const DLTensor&>(view)};
   };
-  auto* const owner = new Owner{{tensor, device}, std::move(tensor), {}};
-  owner->managed = {{DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
-                    owner,
-                    [](auto* self) { delete static_cast<Owner*>(self->manager_ctx); },
-                    0,
-                    static_cast<const DLTensor&>(owner->view)};
+  auto* const owner = new Owner{{tensor, device}, std::move(tensor)};
   return &owner->managed;
 }
 #endif

@@ -35,7 +35,7 @@ struct LaneGroup {
  private:
   static __device__ __forceinline__ int find(bool has) {
     const unsigned group_begin = threadIdx.x % 32 / Lanes * Lanes;
-    return __ffs(static_cast<int>(__ballot_sync(~0U, has) >> group_begin)) - 1;
+    return __ffs(static_cast<int>(__ballot_sync(~0U, has ? 1 : 0) >> group_begin)) - 1;
   }
 
   template <class Real, class Commutative>
@@ -55,6 +55,7 @@ inline constexpr bool kMergesAcross = false;
 
 template <class State>
 inline constexpr bool
-    kMergesAcross<State, std::void_t<decltype(&State::template merged_across<LaneGroup<2>>)>> = true;
+    kMergesAcross<State, std::void_t<decltype(&State::template merged_across<LaneGroup<2>>)>> =
+        true;
 
 }  // namespace csl::detail

@@ -13,6 +13,18 @@
 
 namespace csl::detail {
 
+/// Reads a pack of an input whose values repeat every `Cycle` elements.
+template <int Size, int Lanes, int Cycle>
+CSL_INLINE Bits<Size * Lanes> read_cycle(const MappedOperand& input, std::uint32_t first) {
+  const auto offsets = input.map(Indices<Cycle>::from(first));
+  Bits<Size> values[Cycle];
+  CSL_UNROLL
+  for (int i = 0; i < Cycle; ++i) {
+    values[i] = load_bits<Size>(input.region.base + offsets[i]);
+  }
+  return pack_lanes<Size, Lanes>([&](int lane) { return values[lane % Cycle]; });
+}
+
 /// Reads the pack that starts at element `first`, and offset `head`, of an input with any layout.
 template <int Size, int Lanes>
 CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access access,
@@ -27,7 +39,7 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
   if (access == Access::one_value) {
     return splat<kBytes>(element_at(head));
   }
-  if (access != Access::gather) {
+  if (access <= Access::windows) {
     // The pack lies in one run, or its head ends one and its tail starts the next.
     const std::uint32_t in_head = input.map.run_from(first);
     const bool crosses = in_head < Lanes;
@@ -49,6 +61,14 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
       Words tail_words;
       tail_words.fetch(input.region.base, tail);
       return splice(head_words.pack(), tail_words.pack(), head_bytes);
+    }
+  }
+  if constexpr (Lanes > 4) {
+    if (access == Access::threes) {
+      return read_cycle<Size, Lanes, 3>(input, first);
+    }
+    if (access == Access::fours) {
+      return read_cycle<Size, Lanes, 4>(input, first);
     }
   }
   // Four lanes at a time, or their addresses would set the whole kernel's need of registers.

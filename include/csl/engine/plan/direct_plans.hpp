@@ -88,6 +88,8 @@ enum class Access : std::uint32_t {
   one_value,   ///< One element, broadcast.
   two_values,  ///< The pack may end one broadcast run and start the next.
   windows,     ///< Words from one or two contiguous runs of small elements, at any alignment.
+  threes,      ///< The same three values over and over, as for the channels of RGB pixels.
+  fours,       ///< Likewise with two or four.
   gather,      ///< Element by element.
 };
 
@@ -143,8 +145,9 @@ struct StridedPlan {
   }
 
   [[nodiscard, gnu::cold]] std::string describe() const {
-    constexpr const char* kNames[] = {"aligned packs", "one value a pack", "two values a pack",
-                                      "misaligned packs", "element by element"};
+    constexpr const char* kNames[] = {
+        "aligned packs",        "one value a pack",    "two values a pack", "misaligned packs",
+        "three values in turn", "four values in turn", "element by element"};
     std::string words = text("output in runs of ", row_length);
     for (std::size_t o = 1; o < N; ++o) {
       words +=
@@ -154,13 +157,23 @@ struct StridedPlan {
   }
 
  private:
+  static bool repeats_leading_run(const Geometry<N>& geometry, std::size_t o) {
+    bool repeats = true;
+    for (int a = geometry.leading_run(o).first; a < geometry.rank; ++a) {
+      repeats = repeats && geometry.stride(o, a) == 0;
+    }
+    return repeats;
+  }
+
   /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
   CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
                                            bool packs_in_step) {
     const std::int64_t run = geometry.leading_run(o).second;
     const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
     if (run < lanes) {
-      return Access::gather;
+      const bool cycles = lanes > 4 && run <= 4 && repeats_leading_run(geometry, o);
+      const Access in_turn = run == 3 ? Access::threes : Access::fours;
+      return cycles ? in_turn : Access::gather;
     }
     if (geometry.axes[0].stride[o] == 0) {
       return (packs_in_step && run % lanes == 0) || run == geometry.count() ? Access::one_value
