@@ -21,11 +21,13 @@ from bench.pytorch.cases import Case, describe, read_cases
 from bench.pytorch.counterparts import Pair, find_pair
 from tools.c_api import Library
 
-LEAST_CALLS, SMALL_CALLS, MOST_SETS, WARM_UPS, REPLAYS = 8, 200, 2000, 3, 15
+LEAST_CALLS, SMALL_CALLS, MOST_SETS, WARM_UPS, REPLAYS, ROUNDS = 8, 200, 2000, 3, 15, 3
 COLUMNS = ["case", "op", "bytes", "floor", "csl", "eager", "compile"]
 
 # Eager rounds to 16 bits between steps, which csl does not.
 MOST_RELATIVE_ERROR = 2e-2
+EXACT_OPS = """fill convert copy permute concat split pad tile repeat gather reduce_max argmax
+max_pool resize_nearest relu max""".split()
 
 Tensors = tuple[list[torch.Tensor], list[torch.Tensor]]
 
@@ -54,44 +56,57 @@ def warm_cache(build: Path, case: Case) -> None:
         torch.cuda.empty_cache()
 
 
-def microseconds(call: Callable[[Tensors], object], sets: list[Tensors], calls: int) -> float:
-    call(sets[0])
-    graph = torch.cuda.CUDAGraph()
-    # Results are kept, so that those which PyTorch allocates rotate as the others do.
-    results: list[object] = [None] * len(sets)
-    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
-        for i in range(calls):
-            results[i % len(sets)] = None
-            results[i % len(sets)] = call(sets[i % len(sets)])
-    marks = [torch.cuda.Event(enable_timing=True) for _ in range(WARM_UPS + REPLAYS)]
-    for mark in marks:
-        graph.replay()
-        mark.record()
-    torch.cuda.synchronize()
-    times: list[float] = [a.elapsed_time(b) for a, b in pairwise(marks[WARM_UPS - 1 :])]
-    return 1000 * statistics.median(times) / calls
+class Replay:
+    """A graph of `calls` calls, which rotate over the sets."""
+
+    def __init__(self, call: Callable[[Tensors], object], sets: list[Tensors], calls: int) -> None:
+        call(sets[0])
+        self.sets, self.calls, self.graph = sets, calls, torch.cuda.CUDAGraph()
+        # Results are kept, so that those which PyTorch allocates rotate as the others do.
+        self.results: list[object] = [None] * len(sets)
+        with torch.cuda.graph(self.graph, stream=torch.cuda.current_stream()):
+            for i in range(calls):
+                self.results[i % len(sets)] = None
+                self.results[i % len(sets)] = call(sets[i % len(sets)])
+
+    def microseconds(self) -> float:
+        marks = [torch.cuda.Event(enable_timing=True) for _ in range(WARM_UPS + REPLAYS)]
+        for mark in marks:
+            self.graph.replay()
+            mark.record()
+        torch.cuda.synchronize()
+        times: list[float] = [a.elapsed_time(b) for a, b in pairwise(marks[WARM_UPS - 1 :])]
+        return 1000 * statistics.median(times) / self.calls
 
 
-def time_floor(build: Path, traffic: int, sets: int, calls: int) -> float:
+def replay_floor(build: Path, traffic: int, sets: int, calls: int) -> Replay:
     launch = ctypes.CDLL(str(build.absolute() / "bench/libcsl_floor.so")).launch_floor
     launch.argtypes = [ctypes.c_void_p] * 3 + [ctypes.c_int64]
     vectors = math.ceil(traffic / 32)
     stream = torch.cuda.current_stream().cuda_stream
     buffers = [([torch.empty(4 * vectors)], [torch.randn(4 * vectors)]) for _ in range(sets)]
-    return microseconds(
+    return Replay(
         lambda t: launch(stream, t[0][0].data_ptr(), t[1][0].data_ptr(), vectors), buffers, calls
     )
+
+
+def is_near(ours: torch.Tensor, expected: torch.Tensor, most_error: float) -> bool:
+    ours, expected = ours.double().flatten(), expected.double().flatten()
+    finite = expected.isfinite()
+    is_small = (ours - expected)[finite].norm() <= most_error * expected[finite].norm()
+    return bool(is_small and finite.equal(ours.isfinite()))
 
 
 def agrees(case: Case, pair: Pair) -> bool:
     outputs, inputs = case.make_tensors()
     pair.csl(*outputs, *inputs)
+    if "indices" in case.options:
+        outputs[1] %= math.prod(inputs[0].shape[-2:])  # PyTorch's count within a plane.
     result = on_tensors(pair, pair.pytorch)(([spec.make() for spec in case.outputs], inputs))
-    expected: torch.Tensor = result[0] if isinstance(result, tuple | list) else result
-    expected, ours = expected.float().flatten(), outputs[0].float().flatten()
-    finite = expected.isfinite()
-    error = (ours - expected)[finite].norm() / expected[finite].norm()
-    return bool(error <= MOST_RELATIVE_ERROR and finite.equal(ours.isfinite()))
+    expected = result if isinstance(result, tuple | list) else [result]
+    most_error = 0 if case.op in EXACT_OPS else MOST_RELATIVE_ERROR
+    # PyTorch has no flag for indices out of range, which is csl's last output.
+    return all(is_near(*both, most_error) for both in zip(outputs, expected, strict=False))
 
 
 def measure(build: Path, case: Case, pair: Pair) -> list[float]:
@@ -99,13 +114,13 @@ def measure(build: Path, case: Case, pair: Pair) -> list[float]:
     is_small = case.name.startswith("small.")
     count = 1 if is_small else min(max(4 * cache // case.traffic + 1, 2), MOST_SETS)
     calls = SMALL_CALLS if is_small else math.ceil(LEAST_CALLS / count) * count
-    floor = time_floor(build, case.traffic, count, calls)
     sets = [case.make_tensors() for _ in range(count)]
     contenders = [lambda t: pair.csl(*t[0], *t[1]), on_tensors(pair, pair.pytorch), compiled(pair)]
-    times = [microseconds(contender, sets, calls) for contender in contenders]
-    if is_small:
-        floor = min(floor, time_floor(build, case.traffic, count, calls))
-    return [floor, *times]
+    replays = [replay_floor(build, case.traffic, count, calls)]
+    replays += [Replay(contender, sets, calls) for contender in contenders]
+    # Whatever runs just after memory is freed can take a tenth longer, so each gets several turns.
+    rounds = [[replay.microseconds() for replay in replays] for _ in range(ROUNDS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def main() -> None:
