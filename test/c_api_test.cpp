@@ -126,6 +126,7 @@ TEST_CASE("bad C arguments give a status and a message, and nothing is written",
   const auto invalid = [](csl_status status, const std::string& words) {
     check_refusal(status, CSL_INVALID_ARGUMENT, words);
   };
+  const csl::DLPackView far(csl::TensorSpan<float>(values, {2, 2}), {kDLCUDA, 0});
   const std::int64_t zeros[2] = {};
   const csl_resize_options unknown{256, 0, {}};
   invalid(csl_relu(CSL_HOST, nullptr, &x), "relu: out is NULL");
@@ -135,6 +136,8 @@ TEST_CASE("bad C arguments give a status and a message, and nothing is written",
   invalid(csl_permute(CSL_HOST, &x, &x, nullptr, 2), "order is NULL");
   invalid(csl_permute(CSL_HOST, &x, &x, zeros, 13), "order has 13 values");
   invalid(csl_concat(CSL_HOST, &x, nullptr, 2, 0), "inputs is NULL");
+  invalid(csl_concat(CSL_HOST, &x, &x, -1, 0), "inputs has a count of");
+  invalid(csl_concat(CSL_HOST, &x, std::array<DLTensor, 2>{x, far}.data(), 2, 0), "(at index 1)");
   invalid(csl_pad(CSL_HOST, &x, &x, zeros, 2, zeros, 2, 256, csl_real(0)), "mode is 256");
   invalid(csl_max_pool(CSL_HOST, &x, &x, nullptr), "window is NULL");
   invalid(csl_resize_nearest(CSL_HOST, &x, &x, &unknown), "coordinates is 256");

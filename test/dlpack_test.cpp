@@ -41,6 +41,9 @@ TEST_CASE("a DLTensor that csl cannot view is refused", "[interop]") {
   test::check_error(ErrorCode::invalid_argument, "ndim -1", view);
   tensor.ndim = 1;
   test::check_error(ErrorCode::invalid_argument, "shape of the DLTensor is null", view);
+  std::int64_t unresolved = -1;
+  tensor.shape = &unresolved;
+  test::check_error(ErrorCode::invalid_argument, "DLTensor has a negative extent", view);
 }
 
 #ifdef DLPACK_MAJOR_VERSION

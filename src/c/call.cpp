@@ -49,15 +49,27 @@ AnySpan Call::optional_tensor(const char* name, const DLTensor* tensor) const {
 // An op reads its list several times, so one allocation costs less than converting on demand.
 std::vector<AnySpan> Call::tensors(const char* name, const DLTensor* first,
                                    std::size_t count) const {
+  if (count > INT32_MAX) {
+    fail(ErrorCode::invalid_argument, op_, name, " has a count of ", count);
+  }
   std::vector<AnySpan> views;
   views.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    views.push_back(tensor(name, &required(name, first) + i));
+    const DLTensor* const item = &required(name, first) + i;
+    try {
+      views.push_back(tensor(name, item));
+    } catch (const Error& error) {
+      throw Error(error.code(), detail::text(error.what(), " (at index ", i, ")"));
+    }
   }
   return views;
 }
 
 ViewOrScalar Call::value(const char* name, const csl_value& value) const {
+  if (value.kind < CSL_TENSOR || value.kind > CSL_INTEGER) {
+    fail(ErrorCode::invalid_argument, op_, name, " has kind ", value.kind,
+         ", not CSL_TENSOR, CSL_REAL or CSL_INTEGER");
+  }
   return value.kind == CSL_TENSOR ? ViewOrScalar(tensor(name, value.tensor))
                                   : ViewOrScalar(number(name, value));
 }
@@ -65,7 +77,7 @@ ViewOrScalar Call::value(const char* name, const csl_value& value) const {
 Scalar Call::number(const char* name, const csl_value& value) const {
   if (value.kind != CSL_REAL && value.kind != CSL_INTEGER) {
     fail(ErrorCode::invalid_argument, op_, name, " has kind ", value.kind,
-         "; a number's is CSL_REAL or CSL_INTEGER");
+         ", not CSL_REAL or CSL_INTEGER");
   }
   return value.kind == CSL_REAL ? Scalar(value.real) : Scalar(value.integer);
 }

@@ -2,6 +2,7 @@
 
 // Views from and to DLPack tensors. Plain C++17.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -53,6 +54,9 @@ inline AnySpan view_of_dlpack(const char* op, const char* name, const DLTensor& 
       tensor.data != nullptr ? static_cast<char*>(tensor.data) + tensor.byte_offset : nullptr;
   const auto rank = static_cast<std::size_t>(tensor.ndim);
   const Dims shape(tensor.shape, rank);
+  if (std::any_of(shape.begin(), shape.end(), [](std::int64_t extent) { return extent < 0; })) {
+    fail(ErrorCode::invalid_argument, op, name, " has a negative extent in shape ", shape);
+  }
   return tensor.strides != nullptr ? AnySpan(data, *dtype, shape, Dims(tensor.strides, rank))
                                    : AnySpan(data, *dtype, shape);
 }
