@@ -95,9 +95,8 @@ struct Errors {
 };
 
 bool agrees(const std::vector<float>& logits, const std::vector<float>& expected, bool is_f16) {
-  // Most of this network's logits are far below 0, so the top one says little about their size.
-  Errors of_size;
   Errors of_top;
+  Errors of_size;  // For information: most of this network's logits are far below 0.
   bool same_class = true;
   for (std::size_t first = 0; first < logits.size(); first += kClasses) {
     const float* const ours = &logits[first];
@@ -108,11 +107,12 @@ bool agrees(const std::vector<float>& logits, const std::vector<float>& expected
     of_top.add(ours, theirs, *top);
   }
   std::printf("%s top class as PyTorch\n", same_class ? "the same" : "NOT the same");
-  std::printf("  mean and largest error: %.1e and %.1e of the largest |logit|, ", of_size.mean,
-              of_size.largest);
-  std::printf("%.1e and %.1e of the top logit\n", of_top.mean, of_top.largest);
-  return same_class && of_size.mean <= (is_f16 ? 4e-3 : 1e-5) &&
-         of_size.largest <= (is_f16 ? 2e-2 : 1e-4);
+  const bool is_near =
+      of_top.mean <= (is_f16 ? 4e-3 : 1e-5) && of_top.largest <= (is_f16 ? 2e-2 : 1e-4);
+  std::printf("  mean and largest error: %.1e and %.1e of max(1, the top logit), %s the bounds\n",
+              of_top.mean, of_top.largest, is_near ? "within" : "ABOVE");
+  std::printf("  (%.1e and %.1e of the largest |logit|)\n", of_size.mean, of_size.largest);
+  return same_class && is_near;
 }
 
 csl::DType best_dtype() {
