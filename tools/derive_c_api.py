@@ -26,7 +26,7 @@ TYPES = {
     "const Dims&": ("const int64_t* @, size_t @_count", 'call.dims("@", @, @_count)'),
     "PadMode": ("csl_pad_mode @", 'call.pad_mode("@", @)'),
     "const PoolWindow&": ("const csl_pool_window* @", 'call.window("@", @)'),
-    "const ResizeOptions&": ("const csl_resize_options* @", 'call.resize("@", @)'),
+    "const ResizeOptions&": ("const csl_resize_options* @", "call.resize(@)"),
     "const Chain&": ("const csl_chain* @", 'call.chain("@", @)'),
     "std::int64_t": ("int64_t @", "@"),
     "int": ("int @", "@"),

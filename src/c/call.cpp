@@ -111,7 +111,7 @@ PoolWindow Call::window(const char* name, const csl_pool_window* window) const {
           pair(given.pad_after), pair(given.dilation), given.ceil_mode};
 }
 
-ResizeOptions Call::resize(const char* /*name*/, const csl_resize_options* options) const {
+ResizeOptions Call::resize(const csl_resize_options* options) const {
   if (options == nullptr) {
     return {};
   }

@@ -45,7 +45,7 @@ class Call {
   [[nodiscard]] Dims dims(const char* name, const std::int64_t* values, std::size_t count) const;
   [[nodiscard]] PadMode pad_mode(const char* name, csl_pad_mode mode) const;
   [[nodiscard]] PoolWindow window(const char* name, const csl_pool_window* window) const;
-  [[nodiscard]] ResizeOptions resize(const char* name, const csl_resize_options* options) const;
+  [[nodiscard]] ResizeOptions resize(const csl_resize_options* options) const;
   [[nodiscard]] const Chain& chain(const char* name, const csl_chain* chain) const;
 
   /// value() for a chain's next step. The chain notes the device until it has an executor.

@@ -24,13 +24,13 @@ struct Context {
   csl::TensorView<float> a, b;
   csl::TensorView<std::uint8_t> image;
   csl::TensorView<std::int64_t> tokens;
-  csl::Dims order, offsets, starts, stops, before, after;
+  csl::Dims order, offsets, before, after;
   csl::PoolWindow window;
   std::vector<float> values;
   float *pointer, *pixels;
   __half *address, *from, value;
-  double alpha, beta, gamma, lo, hi, exponent, epsilon;
-  int axis, batch, width, count, groups, n, k, step;
+  double alpha, beta, lo, hi, exponent, epsilon;
+  int axis, batch, width, count, n, k, step;
 };
 
 #define DOC_FUNCTION(name) \

@@ -9,7 +9,6 @@ namespace {
 
 /// Side 0 is the height, and 1 the width.
 WindowAxis pool_axis(const char* op, const Dims& shape, const PoolWindow& window, int side) {
-  require_planes(op, shape);
   WindowAxis axis;
   axis.extent = require_coordinate(op, "a pooled extent", shape[shape.size() - 2 + side], 0);
   axis.taps = require_coordinate(op, "the window's size", window.size[side], 1);
@@ -20,10 +19,16 @@ WindowAxis pool_axis(const char* op, const Dims& shape, const PoolWindow& window
   return axis;
 }
 
-Dims shape_after(const char* op, const Dims& shape, const PoolWindow& window) {
-  Dims pooled = shape;
+struct Pooling {
+  Dims shape;  ///< Of the output.
+  WindowAxis axes[2];
+};
+
+Pooling describe_pooling(const char* op, const Dims& shape, const PoolWindow& window) {
+  require_planes(op, shape);
+  Pooling pooling{shape, {}};
   for (int side = 0; side < 2; ++side) {
-    const WindowAxis axis = pool_axis(op, shape, window, side);
+    const WindowAxis& axis = pooling.axes[side] = pool_axis(op, shape, window, side);
     const std::int64_t before_end = window.pad_before[side] + axis.extent;
     const std::int64_t padded =
         require_coordinate(op, "a padded extent", before_end + window.pad_after[side], 0);
@@ -40,29 +45,23 @@ Dims shape_after(const char* op, const Dims& shape, const PoolWindow& window) {
            window.pad_after[side], ") must be less than the window's span of ", span);
     }
     const std::int64_t last = room / stride;
-    pooled[shape.size() - 2 + side] =
+    pooling.shape[shape.size() - 2 + side] =
         window.ceil_mode && last * stride >= before_end ? last : last + 1;
   }
-  return pooled;
+  return pooling;
 }
 
 }  // namespace
 
 WindowCall pool_call(const char* op, Executor executor, const AnySpan& out, const AnyView& x,
                      const PoolWindow& window) {
-  require_output_shape(op, out.shape(), shape_after(op, x.shape(), window));
-  return {op,
-          executor,
-          out,
-          x,
-          x.rank() - 2,
-          x.rank() - 1,
-          pool_axis(op, x.shape(), window, 0),
-          pool_axis(op, x.shape(), window, 1)};
+  const Pooling pooling = describe_pooling(op, x.shape(), window);
+  require_output_shape(op, out.shape(), pooling.shape);
+  return {op, executor, out, x, x.rank() - 2, x.rank() - 1, pooling.axes[0], pooling.axes[1]};
 }
 
 }  // namespace csl::detail
 
 csl::Dims csl::pooled_shape(const Dims& shape, const PoolWindow& window) {
-  return detail::shape_after("pooled_shape", shape, window);
+  return detail::describe_pooling("pooled_shape", shape, window).shape;
 }
