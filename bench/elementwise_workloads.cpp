@@ -55,6 +55,9 @@ Workload make_quantization(const Case& spec) {
   if (work.inputs.size() == 3) {
     work.inputs[2].dtype = kQuantizes ? spec.output_type : spec.input_type;
   }
+  if (work.inputs.size() > 1) {
+    work.expected.parameters[0] = oracle::significand_bits(work.inputs[1].dtype);
+  }
   const double scale = work.expected.later_inputs[0] = spec.number("scale", 0.03);
   const double zero = work.expected.later_inputs[1] =
       work.inputs.size() == 1 ? spec.number("zero", 0) : 0;

@@ -56,7 +56,7 @@ struct Op {
 
 template <class Argument>
 auto argument(const Inputs& inputs, const double* parameters, std::size_t position) {
-  if constexpr (std::is_arithmetic_v<Argument>) {
+  if constexpr (!std::is_reference_v<Argument>) {
     return static_cast<Argument>(parameters[position - inputs.size()]);
   } else if constexpr (std::is_same_v<Argument, const csl::ViewOrScalar&>) {
     return inputs[position];
@@ -81,7 +81,7 @@ template <class... Arguments>
 Op make_op(const char* name, Formula formula,
            void (*function)(csl::Executor, const csl::AnySpan&, Arguments...),
            std::vector<Parameter> parameters = {}) {
-  return {name, formula, (0 + ... + !std::is_arithmetic_v<Arguments>), std::move(parameters),
+  return {name, formula, (0 + ... + std::is_reference_v<Arguments>), std::move(parameters),
           with_lists(function, std::index_sequence_for<Arguments...>{})};
 }
 

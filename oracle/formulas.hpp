@@ -6,9 +6,16 @@
 #include <cmath>
 #include <cstdint>
 
+#include "csl/values/dtype.hpp"
 #include "csl/values/macros.hpp"
 
 namespace oracle {
+
+/// Of f16, bf16 or f32.
+inline int significand_bits(csl::DType dtype) {
+  constexpr int kBits[] = {11, 8, 24};
+  return dtype <= csl::DType::f32 ? kBits[static_cast<int>(dtype)] : 0;
+}
 
 // clang-format off
 enum class Formula : std::uint8_t {
@@ -157,7 +164,10 @@ CSL_HOST_DEVICE Real evaluate(Formula formula, const double* p, bool integers, R
     case Formula::shift_right: return std::floor(std::ldexp(x, y < 0 || y > 63 ? -64 : -static_cast<int>(y)));
     case Formula::where: return x != 0 ? y : z;
     case Formula::quantize: {
-      const float ratio = static_cast<float>(x) / static_cast<float>(y);
+      // p[0] is what significand_bits() gives for the scale's dtype.
+      const float quotient = static_cast<float>(x) / static_cast<float>(y);
+      const float in_bf16 = p[0] == 8 ? __bfloat162float(__float2bfloat16(quotient)) : quotient;
+      const float ratio = p[0] == 11 ? __half2float(__float2half(quotient)) : in_bf16;
       return integers ? std::nearbyint(ratio) + z : ratio + static_cast<float>(z);
     }
     case Formula::dequantize: return static_cast<float>(x - z) * static_cast<float>(y);

@@ -42,6 +42,13 @@ struct RowOp {
   RowKind kind;
   csl::Dims axes;  ///< Rising and not negative. For group_norm, those of grouped() from 2 on.
   std::int64_t groups = 1;
+  /// NaN for kEpsilon, or for 0 in l1_normalize and l2_normalize.
+  double given_epsilon = NAN;
+
+  [[nodiscard]] double epsilon() const {
+    const double usual = takes_one_axis() ? 0 : kEpsilon;
+    return std::isnan(given_epsilon) ? usual : given_epsilon;
+  }
 
   [[nodiscard]] bool reduces() const { return kind >= RowKind::reduce_sum; }
   [[nodiscard]] bool gives_indices() const { return kind >= RowKind::argmax; }
@@ -84,14 +91,14 @@ struct RowOp {
     switch (kind) {  // clang-format off
       case RowKind::softmax: csl::softmax(e, v.out, v.x, axis, v.scratch); break;
       case RowKind::log_softmax: csl::log_softmax(e, v.out, v.x, axis, v.scratch); break;
-      case RowKind::l1_normalize: csl::l1_normalize(e, v.out, v.x, axis, 0, v.scratch); break;
-      case RowKind::l2_normalize: csl::l2_normalize(e, v.out, v.x, axis, 0, v.scratch); break;
-      case RowKind::mean_variance_norm: csl::mean_variance_norm(e, v.out, v.x, axes, kEpsilon, v.scratch); break;
-      case RowKind::layer_norm: csl::layer_norm(e, v.out, v.x, v.weight, v.bias, kEpsilon, axis, v.scratch); break;
-      case RowKind::add_layer_norm: csl::add_layer_norm(e, v.out, v.sum, v.x, v.residual, v.weight, v.bias, kEpsilon, axis, v.scratch); break;
-      case RowKind::rms_norm: csl::rms_norm(e, v.out, v.x, v.weight, kEpsilon, axis, v.scratch); break;
-      case RowKind::add_rms_norm: csl::add_rms_norm(e, v.out, v.sum, v.x, v.residual, v.weight, kEpsilon, axis, v.scratch); break;
-      case RowKind::group_norm: csl::group_norm(e, v.out, v.x, groups, v.weight, v.bias, kEpsilon, v.scratch); break;
+      case RowKind::l1_normalize: csl::l1_normalize(e, v.out, v.x, axis, epsilon(), v.scratch); break;
+      case RowKind::l2_normalize: csl::l2_normalize(e, v.out, v.x, axis, epsilon(), v.scratch); break;
+      case RowKind::mean_variance_norm: csl::mean_variance_norm(e, v.out, v.x, axes, epsilon(), v.scratch); break;
+      case RowKind::layer_norm: csl::layer_norm(e, v.out, v.x, v.weight, v.bias, epsilon(), axis, v.scratch); break;
+      case RowKind::add_layer_norm: csl::add_layer_norm(e, v.out, v.sum, v.x, v.residual, v.weight, v.bias, epsilon(), axis, v.scratch); break;
+      case RowKind::rms_norm: csl::rms_norm(e, v.out, v.x, v.weight, epsilon(), axis, v.scratch); break;
+      case RowKind::add_rms_norm: csl::add_rms_norm(e, v.out, v.sum, v.x, v.residual, v.weight, epsilon(), axis, v.scratch); break;
+      case RowKind::group_norm: csl::group_norm(e, v.out, v.x, groups, v.weight, v.bias, epsilon(), v.scratch); break;
       case RowKind::reduce_sum: csl::reduce_sum(e, v.out, v.x, axes, v.scratch); break;
       case RowKind::reduce_mean: csl::reduce_mean(e, v.out, v.x, axes, v.scratch); break;
       case RowKind::reduce_max: csl::reduce_max(e, v.out, v.x, axes, v.scratch); break;
@@ -194,7 +201,8 @@ struct RowOp {
 
   [[nodiscard]] Exact normalise(const Row& row, long double x) const {
     const auto over = [&](long double divisor) {
-      return divisor == 0 ? Exact{0} : Exact{x / divisor, 2 * std::fabs(x / divisor)};
+      return divisor == 0 && takes_one_axis() ? Exact{0}
+                                              : Exact{x / divisor, 2 * std::fabs(x / divisor)};
     };
     const auto centred = [&](long double deviation) {
       const long double value = row.from_mean(x) / deviation;
@@ -211,16 +219,16 @@ struct RowOp {
         return {value, std::min(row.others_scale, 1.0L) - value};
       }
       case RowKind::l1_normalize:
-        return over(row.sizes);
+        return over(std::max<long double>(row.sizes, epsilon()));
       case RowKind::l2_normalize:
-        return over(std::sqrt(row.squares));
+        return over(std::max<long double>(std::sqrt(row.squares), epsilon()));
       case RowKind::rms_norm:
       case RowKind::add_rms_norm:
-        return over(std::sqrt(row.squares / row.count + kEpsilon));
+        return over(std::sqrt(row.squares / row.count + epsilon()));
       case RowKind::mean_variance_norm:
-        return centred(std::sqrt(row.variance) + kEpsilon);
+        return centred(std::sqrt(row.variance) + epsilon());
       default:
-        return centred(std::sqrt(row.variance + kEpsilon));
+        return centred(std::sqrt(row.variance + epsilon()));
     }
   }
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -146,6 +147,32 @@ TEST_CASE("bad C arguments give a status and a message, and nothing is written",
   invalid(csl_evaluate(CSL_HOST, &x, nullptr), "chain is NULL");
   invalid(csl_get_capabilities(nullptr, 0), "capabilities is NULL");
   CHECK(Floats(values, values + 4) == Floats{-1, -2, -3, -4});
+}
+
+TEST_CASE("C errors name the op and the tensor whose description is out of range", "[c]") {
+  float value = 0;
+  const csl::DLPackView x(csl::TensorSpan<float>(&value, {1, 1}), kCpu);
+  DLTensor bad = static_cast<const DLTensor&>(x);
+  bad.byte_offset = UINT64_MAX - 3;
+  check_refusal(csl_relu(CSL_HOST, &x, &bad), CSL_INVALID_ARGUMENT,
+                "csl::relu: x has a byte_offset");
+  std::int64_t shape[] = {1L << 40, 1L << 40};
+  bad.byte_offset = 0;
+  bad.shape = shape;
+  check_refusal(csl_relu(CSL_HOST, &bad, &x), CSL_INVALID_ARGUMENT, "csl::relu: out of shape");
+}
+
+TEST_EVERYWHERE("C clips to integers that a double cannot hold", "[c]") {
+  constexpr std::int64_t k53 = std::int64_t{1} << 53;
+  const Operand<std::int64_t> x(run, {2}, {k53 + 3, -k53 - 3});
+  const ChainHandle chain = start_chain(x.dl);
+  REQUIRE(csl_chain_clip_exact(chain.get(), csl_integer(-k53 - 1), csl_real(INFINITY)) == CSL_OK);
+  run([&](csl::Executor e) {
+    CHECK(csl_clip_exact(stream_of(e), &x.dl, &x.dl, csl_real(-INFINITY), csl_integer(k53 + 1)) ==
+          CSL_OK);
+    CHECK(csl_evaluate(stream_of(e), &x.dl, chain.get()) == CSL_OK);
+  });
+  CHECK(x.tensor.download() == std::vector<std::int64_t>{k53 + 1, -k53 - 1});
 }
 
 TEST_CASE("a C chain refuses a tensor past its limit", "[c]") {

@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 
+#include "csl/engine/plan/operand.hpp"
 #include "support/specimen.hpp"
 
 namespace test {
@@ -36,7 +37,76 @@ Any retyped(const Any& view, DType dtype) {
   return {view.data(), dtype, view.shape()};
 }
 
+/// Whether `call(arguments...)` compiles.
+template <class... Arguments, class Call>
+constexpr bool compiles_with(const Call& /*call*/) {
+  return std::is_invocable_v<Call, Executor, AnySpan, AnyView, Arguments...>;
+}
+
 }  // namespace
+
+TEST_CASE("a real number or a byte is not taken for an axis", "[errors]") {
+  const auto quantize = [](auto... all) -> decltype(csl::quantize(all...)) {};
+  const auto normalize = [](auto... all) -> decltype(csl::l2_normalize(all...)) {};
+  CHECK(compiles_with<AnyView, std::int64_t>(quantize));
+  CHECK_FALSE(compiles_with<AnyView, double>(quantize));
+  CHECK_FALSE(compiles_with<AnyView, std::uint8_t>(quantize));
+  CHECK(compiles_with<std::size_t, double>(normalize));
+  CHECK_FALSE(compiles_with<double>(normalize));
+}
+
+TEST_EVERYWHERE("no argument is clamped, wrapped or ignored", "[errors]") {
+  const Refusals r(run);
+  constexpr ErrorCode kCode = ErrorCode::invalid_argument;
+  r.check(kCode, "csl::quantize: axis 128 is out of range", [](Executor e, auto out, auto x) {
+    csl::quantize(e, retyped(out, DType::u8), x, x.reshaped({-1}).sliced(0, 0, 1), 128);
+  });
+  r.check(kCode, "csl::quantize: a scale of 1e-300 is outside", [](Executor e, auto out, auto x) {
+    csl::quantize(e, retyped(out, DType::u8), x, 1e-300);
+  });
+  r.check(kCode, "csl::softmax: axis 4294967296 is out of range",
+          [](Executor e, auto out, auto x) { csl::softmax(e, out, x, 1L << 32); });
+  r.check(
+      ErrorCode::shape_mismatch, "csl::pad: the output has shape [4, 6]",
+      [](Executor e, auto out, auto x) { csl::pad(e, out, x, {1L << 57, 0}, {-(1L << 56), 0}); });
+  r.check(kCode, "add up to more than an extent can hold", [](Executor e, auto out, auto x) {
+    csl::pad(e, out, x, {INT64_MIN, 0}, {INT64_MIN, 0});
+  });
+}
+
+TEST_EVERYWHERE("views that reach outside the address space are refused", "[errors]") {
+  const Refusals r(run);
+  const auto refused = [&](const auto& make_input) {
+    for (const char* words : {"csl::relu: the input (shape [4, 6]", "outside the address space"}) {
+      r.check(ErrorCode::invalid_argument, words,
+              [&](Executor e, auto out, auto x) { csl::relu(e, out, make_input(x)); });
+    }
+  };
+  refused([](auto x) { return AnyView(csl::detail::pointer_to(-8), DType::f32, x.shape()); });
+  refused([](auto x) { return AnyView(x.data(), DType::f32, x.shape(), {-(1L << 50), 1}); });
+}
+
+TEST_CASE("errors name the function and the argument, with numbers that can be read", "[errors]") {
+  const csl::Dims huge{1L << 40, 1L << 40};
+  const AnyView one(nullptr, DType::f32, {1, 1});
+  const AnyView widest(nullptr, DType::f32, csl::Dims::filled(csl::kMaxRank, 1));
+  const AnySpan bytes(nullptr, DType::u8, {1});
+  const auto check = [](const char* words, const std::function<void()>& call) {
+    check_error(ErrorCode::invalid_argument, words, call);
+  };
+  check("csl::Tensor: the tensor of shape", [&] { csl::Tensor<float>(csl::host, huge); });
+  check("csl::TensorSpan: the view of shape", [&] { AnyView(nullptr, DType::f32, huge); });
+  check("csl::broadcast_to: the result of shape",
+        [&] { static_cast<void>(one.broadcast_to(huge)); });
+  check("csl::reshaped: the result of shape", [&] { static_cast<void>(one.reshaped(huge)); });
+  check("csl::unsqueezed: the input has shape", [&] { static_cast<void>(widest.unsqueezed(0)); });
+  check("the number 2.0000000000000004 given as input 1",
+        [&] { csl::add(csl::host, bytes, bytes, 2 + 0x1p-51); });
+  check("not 0.5 for hi", [&] { csl::clip(csl::host, bytes, bytes, 0, 0.5); });
+  check("csl::resize_nearest: a scale of 1e-300", [&] {
+    csl::resize_nearest(csl::host, {nullptr, DType::f32, {1, 1}}, one, {{}, {}, {1e-300, 0}});
+  });
+}
 
 TEST_EVERYWHERE("shapes that do not fit are refused", "[errors]") {
   const Refusals r(run);

@@ -261,10 +261,8 @@ TEST_CASE_METHOD(Large, "small views whose strides pass 2^32", "[large][gpu]") {
   auto flag = filled<std::int32_t>({}, 0);
   csl::gather(stream(), half, x, backwards(3), 0, flag);
   CHECK(same<Byte, Byte>(half, x.flipped(0)));
-  run(Kernel::tiny, [&](Executor e) {
-    const TinyLimit limit(1000);
-    csl::max(e, half, x.flipped(1), 0);
-  });
+  run(Kernel::tiny,
+      [&](Executor e) { csl::max(e.with_limits(kDevices[0].limits), half, x.flipped(1), 0); });
   CHECK(same<Byte, Byte>(half, x.flipped(1)));
 }
 

@@ -29,7 +29,8 @@ using csl::Executor;
 
 /// Someone else's kernel, which is slow to write. With `releases_early` it lets the next kernel
 /// start at once, as one that was written for dependent launch may.
-__global__ void add_one_slowly(csl::Span<std::int32_t> out, csl::View<std::int32_t> x,
+template <class T>
+__global__ void add_one_slowly(csl::Span<T> out, csl::View<T> x,
                                [[maybe_unused]] bool releases_early) {
 #if __CUDA_ARCH__ >= 900
   if (releases_early) {
@@ -56,7 +57,8 @@ void check_dependent_chain(const Runner& run) {
       for (int round = 0; round < kRounds; ++round) {
         csl::add(e, b, a, 1);
         csl::transpose(e, a, b);
-        add_one_slowly<<<32, 256, 0, e.stream()>>>(b.flat(), a.flat(), round % 2 == 0);
+        add_one_slowly<std::int32_t>
+            <<<32, 256, 0, e.stream()>>>(b.flat(), a.flat(), round % 2 == 0);
         csl::evaluate(e, a, csl::Chain(b.transposed()).add(1));
         csl::concat(e, b, {a.sliced(1, 2), a.sliced(1, 0, 2)}, 1);
         csl::check_cuda(
@@ -73,14 +75,59 @@ void check_dependent_chain(const Runner& run) {
   }
 }
 
+/// Row, window, gather and scatter ops, each right after a kernel that lets it start early. Each
+/// leaves the values as they are, or nearly, and overwrites what the one before it read.
+void check_other_engines(const Runner& run) {
+  constexpr int kRounds = 40;
+  for (const std::int64_t side : {6, 64, 1001}) {
+    const Shape shape{side, side};
+    const Specimen first =
+        Specimen::of(run, DType::f32, {shape}, std::vector<double>(side * side, 1));
+    const Specimen second(run, DType::f32, {shape});
+    const Specimen indices(run, DType::i32, {{side}}, counting(side));
+    const Specimen flag(run, DType::i32, {{}}, counting(1));
+    const csl::TensorSpan<float> a = first.span().as<float>();
+    const csl::TensorSpan<float> b = second.span().as<float>();
+    const std::function<void(Executor)> steps[] = {
+        [&](Executor e) {
+          csl::reduce_mean(e, a, b.unsqueezed(2).broadcast_to({side, side, 2}), {2});
+        },
+        [&](Executor e) { csl::rms_norm(e, a, b, b, 0); },
+        [&](Executor e) { csl::rms_norm(e, a, b, b, 0, 0); },
+        [&](Executor e) { csl::layer_norm(e, a, b, {}, b); },
+        [&](Executor e) { csl::max_pool(e, a, b, {{3, 3}, {1, 1}, {1, 1}}); },
+        [&](Executor e) { csl::resize_nearest(e, a, b); },
+        [&](Executor e) { csl::lrn(e, a, b, 3, 0); },
+        [&](Executor e) { csl::gather(e, a, b, indices, 0, flag); },
+        [&](Executor e) {
+          csl::fill(e, a, 0);
+          csl::scatter_add(e, a, b, indices, 1, flag);
+        }};
+    run([&](Executor e) {
+      for (int round = 0; round < kRounds; ++round) {
+        for (const auto& step : steps) {
+          add_one_slowly<float><<<32, 256, 0, e.stream()>>>(b.flat(), a.flat(), true);
+          step(e);
+        }
+      }
+      csl::round(e, a, a);
+    });
+    const bool is_right =
+        first.values() == std::vector<double>(side * side, 1 + kRounds * std::size(steps));
+    CHECK(is_right);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("a long dependent chain, among foreign kernels and copies (GPU)", "[launch][gpu]") {
   check_dependent_chain(Runner(Mode::gpu));
+  check_other_engines(Runner(Mode::gpu));
 }
 
 TEST_CASE("a long dependent chain, among foreign kernels and copies (graph)", "[launch][graph]") {
   check_dependent_chain(Runner(Mode::graph));
+  check_other_engines(Runner(Mode::graph));
 }
 
 TEST_CASE("a call allocates nothing after the first", "[launch][gpu]") {

@@ -30,16 +30,17 @@ std::int64_t padded_index(csl::PadMode mode, std::int64_t index, std::int64_t ex
 /// Each method draws and checks one case of an op.
 class Trials {
  public:
-  explicit Trials(const Runner& run) : run_(run), random_(Catch::getSeed()) {}
+  explicit Trials(Runner run) : run_(std::move(run)), random_(Catch::getSeed()) {}
 
   /// Returns the kernels that the cases reached.
   std::set<Kernel> repeat(void (Trials::*trial)()) {
     constexpr int kSmallCases = 360;
-    constexpr int kLargeCases = 5;  // Tiles and walks reach their full size only in these.
+    constexpr int kLargeCases = 6;  // Tiles and walks reach their full size only in these.
     for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
       shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 5000000);
-      const TinyLimit limit(number % 6 == 0 ? 1 << 19 : 0);
-      CAPTURE(number, shape_);
+      const Device& device = device_for_trial(number);
+      run_ = run_.as(number % 7 == 0 ? device.limits : with_few_threads(device.limits));
+      CAPTURE(number, device.name, shape_);
       (this->*trial)();
     }
     return reached_;
@@ -233,8 +234,7 @@ class Trials {
   }
 
   void call(const std::function<void(csl::Executor)>& op) {
-    csl::DryRun plan;
-    op(plan);
+    const csl::DryRun plan = run_.plan(op);
     UNSCOPED_INFO(to_string(plan));
     for (const csl::Launch& launch : plan.launches) {
       reached_.insert(launch.kernel);
@@ -283,7 +283,7 @@ class Trials {
     require_equal(whole.elements(), joined);
   }
 
-  const Runner& run_;
+  Runner run_;
   RandomLayouts random_;
   Shape shape_;
   std::set<Kernel> reached_;

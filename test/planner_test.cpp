@@ -114,6 +114,71 @@ TEST_CASE("overlap is decided exactly", "[planner]") {
   CHECK(interleaved > 1000);
 }
 
+TEST_CASE("the outputs of a split are checked against each other exactly", "[planner]") {
+  RandomLayouts random(1);
+  int accepted = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    // Columns of one pitched buffer, in any order, which may run over into the next row.
+    const std::int64_t pitch = random.between(8, 24);
+    std::vector<csl::AnySpan> outputs;
+    std::multiset<std::int64_t> elements;
+    std::int64_t columns = 0;
+    for (std::int64_t left = random.between(2, 5); left > 0; --left) {
+      const csl::Layout layout({3, random.between(1, 2)},
+                               {pitch * random.pick({1, 1, 1, 2, -1}), random.pick({1, 1, 3})});
+      const std::int64_t first = random.between(100, 130);
+      outputs.push_back(imagined(0, {1000}).with({layout, first}));
+      columns += layout.shape()[1];
+      for (std::int64_t i = 0; i < layout.size(); ++i) {
+        elements.insert(first + layout.offset_of(i));
+      }
+    }
+    bool is_accepted = true;
+    try {
+      kernels_of([&](csl::Executor e) { csl::split(e, outputs, imagined(1, {3, columns}), 1); });
+    } catch (const csl::Error&) {
+      is_accepted = false;
+    }
+    REQUIRE(is_accepted ==
+            (std::adjacent_find(elements.begin(), elements.end()) == elements.end()));
+    accepted += is_accepted ? 1 : 0;
+  }
+  CHECK(accepted > 1000);
+}
+
+TEST_CASE("a split looks at each of its outputs a few times, however they lie", "[planner]") {
+  constexpr std::size_t kCount = 16000;
+  const csl::AnySpan buffer = imagined(0, {4, 5, kCount + 3}).window({0, 0, 0}, {4, 4, kCount});
+  const csl::AnySpan apart = imagined(0, {kCount, 4, 4}).permuted({1, 2, 0});
+  for (const csl::AnySpan& parent : {buffer, apart}) {
+    std::size_t looks = 0;
+    const auto output = [&](std::size_t i) {
+      ++looks;
+      const auto column = static_cast<std::int64_t>(i * 7919 % kCount);
+      return parent.sliced(2, column, column + 1);
+    };
+    kernels_of(
+        [&](csl::Executor e) { csl::split(e, {kCount, output}, imagined(1, {4, 4, kCount}), 2); });
+    CHECK(looks < 200 * kCount);
+  }
+}
+
+TEST_CASE("plans follow the limits that they are made for", "[planner]") {
+  const auto softmax_on = [](const csl::DeviceLimits& limits) {
+    csl::DryRun run;
+    csl::softmax(csl::Executor(run).with_limits(limits), imagined(0, {1, 250000}),
+                 imagined(1, {1, 250000}));
+    return run.launches.at(0);
+  };
+  for (const Device& device : kDevices) {
+    CAPTURE(device.name);
+    CHECK(softmax_on(device.limits).cluster_blocks == device.limits.cluster_blocks);
+    CHECK(softmax_on(device.limits).shared_bytes <= device.limits.shared_bytes);
+  }
+  CHECK_THROWS_AS(softmax_on({0, 2048, 48 << 10, 1, 0}), csl::Error);
+  CHECK_THROWS_AS(softmax_on({8, 2048, 1024, 1, 0}), csl::Error);
+}
+
 TEST_CASE("fast division is exact", "[planner]") {
   constexpr std::int64_t kLimit = std::int64_t{1} << 31;
   RandomLayouts random(1);

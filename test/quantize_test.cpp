@@ -34,11 +34,11 @@ class Channels {
     for (const DType scale_type : {DType::f32, quantizes() ? from_ : to_}) {
       const Specimen scale = Specimen::of(run_, scale_type, {{3}}, {0.5, 0.037, 7});
       const std::vector<double> scales = scale.values();
-      check_channels(scales, zeros, scale, zero_points, 0);
-      check_channels(scales, {0, 0, 0}, scale, -2);
-      check_channels(std::vector(3, scales[1]), {3, 3, 3}, scale.span().sliced(0, 1, 2),
+      check_channels(scale_type, scales, zeros, scale, zero_points, 0);
+      check_channels(scale_type, scales, {0, 0, 0}, scale, -2);
+      check_channels(scale_type, std::vector(3, scales[1]), {3, 3, 3}, scale.span().sliced(0, 1, 2),
                      zero_points.span().sliced(0, 1, 2));
-      check_channels(std::vector(3, scales[1]), {3, 3, 3}, scales[1], 3.0);
+      check_channels(DType::f32, std::vector(3, scales[1]), {3, 3, 3}, scales[1], 3.0);
     }
   }
 
@@ -46,8 +46,8 @@ class Channels {
   [[nodiscard]] bool quantizes() const { return csl::size_of(to_) == 1; }
 
   template <class... Arguments>
-  void check_channels(const std::vector<double>& scales, const std::vector<double>& zeros,
-                      const Arguments&... arguments) const {
+  void check_channels(DType scale_type, const std::vector<double>& scales,
+                      const std::vector<double>& zeros, const Arguments&... arguments) const {
     const Specimen out(run_, to_, {{3, x_.span().size()}});
     const csl::AnyView x = x_.span().broadcast_to(out.span().shape());
     run_([&](Executor e) {
@@ -56,11 +56,11 @@ class Channels {
     });
     Elements results = out.elements();
     Elements expected;
-    constexpr double kNoParameters[3] = {};
+    const double parameters[3] = {static_cast<double>(oracle::significand_bits(scale_type))};
     for (int channel = 0; channel < 3; ++channel) {
       for (const std::uint64_t element : elements_) {
         const double exact = oracle::evaluate(
-            quantizes() ? Formula::quantize : Formula::dequantize, kNoParameters, is_integer(to_),
+            quantizes() ? Formula::quantize : Formula::dequantize, parameters, is_integer(to_),
             static_cast<double>(value_of(from_, element)), scales[channel], zeros[channel]);
         const std::uint64_t result = results[expected.size()];
         const std::uint64_t bits = converted(to_, DType::f64, encode(DType::f64, exact));
@@ -115,6 +115,18 @@ TEST_EVERYWHERE("a pack of wide scales may straddle the end of a row", "[quantiz
   std::vector<double> expected = row;
   expected.insert(expected.end(), row.begin(), row.end());
   CHECK(out.values() == expected);
+}
+
+TEST_EVERYWHERE("quantize divides in the dtype of its scale", "[quantize]") {
+  const Specimen x = Specimen::of(run, DType::f16, {{1}}, {3.625});
+  const auto with = [&](DType scale_type) {
+    const Specimen scale = Specimen::of(run, scale_type, {{}}, {rounded(DType::f16, 0.05)});
+    const Specimen out(run, DType::u8, {{1}});
+    run([&](Executor e) { csl::quantize(e, out, x, scale); });
+    return out.elements()[0];
+  };
+  CHECK(with(DType::f16) == 72);
+  CHECK(with(DType::f32) == 73);
 }
 
 TEST_EVERYWHERE("the zero point is added after rounding", "[quantize]") {

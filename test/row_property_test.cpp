@@ -1,6 +1,7 @@
 // Every row op on random shapes, axes and layouts.
 
 #include <optional>
+#include <set>
 
 #include "oracle/row_ops.hpp"
 #include "support/expect.hpp"
@@ -29,6 +30,13 @@ RowOp draw_op(RandomLayouts& random, Shape& shape) {
   return op;
 }
 
+/// Sometimes values lie at the very ends of their type's range, but not where a result would
+/// overflow.
+double draw_unit(RandomLayouts& random, DType dtype, const RowOp& op) {
+  const bool may_overflow = op.kind == RowKind::reduce_sum || op.kind <= RowKind::log_softmax;
+  return may_overflow ? 1 : any_unit(random, dtype);
+}
+
 /// A random call.
 class Trial {
  public:
@@ -39,9 +47,10 @@ class Trial {
         shape_(random.shape(elements)),
         op_(draw_op(random, shape_)),
         placement_(random.placement(shape_, true)),
-        x_(run, random, dtype_, placement_) {}
+        x_(run, random, dtype_, placement_, draw_unit(random, dtype_, op_)) {}
 
-  void check() {
+  /// Returns its plan.
+  csl::DryRun check() {
     const std::optional<RandomInput> weight = parameter(op_.has_weight());
     const std::optional<RandomInput> bias = parameter(op_.has_bias());
     const csl::Dims out_shape = op_.output_shape(shape_);
@@ -63,18 +72,19 @@ class Trial {
       }
     }
 
-    csl::DryRun plan;
-    op_.call(plan, views);
+    const auto call = [&](csl::Executor executor) { op_.call(executor, views); };
+    csl::DryRun plan = run_.plan(call);
     INFO(oracle::kRowNames[static_cast<int>(op_.kind)] << " over " << to_string(op_.axes) << " of "
                                                        << describe(views.x) << " into "
                                                        << describe(views.out) << "\n"
                                                        << to_string(plan));
-    run_([&](csl::Executor executor) { op_.call(executor, views); });
+    run_(call);
     require_near(out, dtype_,
                  op_.expect(op_.spread(oracle::Doubles(sums.data(), shape_), shape_),
                             doubles_of(weight), doubles_of(bias)));
     REQUIRE((!sum || sum->values() == sums));
     REQUIRE(scratch.elements().size() == static_cast<std::size_t>(scratch.span().size()));
+    return plan;
   }
 
  private:
@@ -117,11 +127,30 @@ class Trial {
 
 TEST_EVERYWHERE("row ops on random layouts", "[rows][layouts]") {
   RandomLayouts random(Catch::getSeed());
-  for (int trial = 0; trial < 600; ++trial) {
-    CAPTURE(trial);
-    const BoxLimit limit(1L << random.pick({7, 9, 11, 20, 20}));
-    Trial(run, random, 1L << random.between(0, trial % 20 == 0 ? 17 : 12)).check();
+  std::set<csl::Kernel> kernels;
+  bool reached_clusters = false;
+  bool reached_steps = false;
+  bool reached_scratch = false;
+  for (int trial = 0; trial < 1500; ++trial) {
+    const Device& device = device_for_trial(trial);
+    const std::int64_t most_shared_bytes = 1L << random.pick({11, 11, 12, 20, 20});
+    const Runner as_device = run.as(with_shared_bytes(device.limits, most_shared_bytes));
+    CAPTURE(trial, device.name, most_shared_bytes);
+    const std::int64_t elements =
+        1L << random.between(trial % 11 == 0 ? 13 : 0, trial % 11 == 0 ? 17 : 12);
+    const csl::DryRun plan = Trial(as_device, random, elements).check();
+    for (const csl::Launch& launch : plan.launches) {
+      kernels.insert(launch.kernel);
+      reached_clusters = reached_clusters || launch.cluster_blocks > 1;
+      reached_steps = reached_steps || launch.detail.find("steps") != std::string::npos;
+    }
+    reached_scratch = reached_scratch || plan.launches.size() > 1;
   }
+  CHECK(kernels == std::set{csl::Kernel::held_rows, csl::Kernel::short_rows, csl::Kernel::rows});
+  CHECK(reached_clusters ==
+        (run.mode() == Mode::host || csl::device_limits(run.executor()).cluster_blocks > 1));
+  CHECK(reached_steps);
+  CHECK(reached_scratch);
 }
 
 }  // namespace test

@@ -3,9 +3,8 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "csl/engine/plan/operand.hpp"
-#include "oracle/row_ops.hpp"
 #include "support/errors.hpp"
-#include "support/expect.hpp"
+#include "support/rows.hpp"
 
 namespace test {
 namespace {
@@ -15,30 +14,6 @@ using csl::Executor;
 using csl::Kernel;
 using oracle::RowKind;
 using oracle::RowOp;
-using Values = std::vector<double>;
-
-/// Runs an op without weights on contiguous values, and checks it against the oracle.
-Values checked(const Runner& run, const RowOp& op, DType dtype, const Shape& shape,
-               const Values& values, const csl::AnySpan& scratch = {}) {
-  const Specimen x = Specimen::of(run, dtype, {shape}, values);
-  const csl::Dims out_shape = op.output_shape(shape);
-  const Specimen out(run, op.gives_indices() ? DType::i64 : dtype,
-                     {Shape(out_shape.begin(), out_shape.end())});
-  run([&](Executor e) { op.call(e, {out, {}, scratch, x, {}, {}, {}}); });
-  const Values held = x.values();
-  require_near(out, dtype,
-               op.expect(op.spread(oracle::Doubles(held.data(), shape), shape), {}, {}));
-  return numbers(out);
-}
-
-Values noise(std::int64_t count, double centre, double size) {
-  RandomLayouts random(count);
-  Values values(count);
-  for (double& value : values) {
-    value = centre + size * static_cast<double>(random.between(-1000, 1000)) / 1000;
-  }
-  return values;
-}
 
 std::vector<csl::Launch> launches(const RowOp& op, const csl::Dims& shape, bool has_scratch) {
   const auto at = [](std::uintptr_t place) { return csl::detail::pointer_to(place << 40); };
@@ -146,21 +121,30 @@ TEST_EVERYWHERE("long rows, with scratch memory and without, give the same bits 
                             RowOp{RowKind::layer_norm, {0, 1}}, RowOp{RowKind::reduce_sum, {0, 1}},
                             RowOp{RowKind::argmax, {0}});
   const Shape shape = op.axes == csl::Dims{1} ? Shape{2, 250000} : Shape{9001, 37};
-  const BoxLimit limit(GENERATE(1 << 20, 1 << 10));
+  const Runner limited =
+      run.as(with_shared_bytes(kDevices[GENERATE(0, 3)].limits, GENERATE(1 << 20, 1 << 11)));
   const Specimen scratch(run, DType::u8, {{GENERATE(0, 1 << 18)}});
   const Values x = noise(shape[0] * shape[1], 0, 4);
-  const Values first = checked(run, op, DType::f32, shape, x, scratch);
-  const bool is_the_same_again = checked(run, op, DType::f32, shape, x, scratch) == first;
+  const Values first = checked(limited, op, DType::f32, shape, x, scratch);
+  const bool is_the_same_again = checked(limited, op, DType::f32, shape, x, scratch) == first;
   CHECK(is_the_same_again);
+}
+
+TEST_EVERYWHERE("a block loads one long run after another", "[rows][layouts]") {
+  // Each is a bulk copy on Hopper, so this is what racecheck needs to see the barrier's phases.
+  const Runner whole = run.as(kDevices[3].limits);
+  CHECK(checked(whole, {RowKind::reduce_sum, {0}}, DType::f32, {2048000}, Values(2048000, 1)) ==
+        Values{2048000});
 }
 
 TEST_EVERYWHERE("norms in place", "[rows]") {
   const Shape shape{3, GENERATE(6, 768, 1001, 70000)};
-  const BoxLimit limit(GENERATE(1 << 20, 1 << 9));
+  const Runner limited =
+      run.as(with_shared_bytes(kDevices[GENERATE(0, 3)].limits, GENERATE(1 << 20, 1 << 11)));
   const Specimen x = Specimen::of(run, DType::f16, {shape}, noise(3 * shape[1], 0, 4));
   const Specimen residual = Specimen::of(run, DType::f16, {shape}, noise(3 * shape[1], 1, 2));
   const Specimen sum(run, DType::f16, {shape});
-  run([&](Executor e) {
+  limited([&](Executor e) {
     csl::add(e, sum, x, residual);
     csl::add_rms_norm(e, x, residual, x, residual, {});
   });
@@ -168,7 +152,7 @@ TEST_EVERYWHERE("norms in place", "[rows]") {
   const Values sums = sum.values();
   require_near(x, DType::f16, RowOp{RowKind::rms_norm, {1}}.expect({sums.data(), shape}, {}, {}));
 
-  run([&](Executor e) { csl::softmax(e, sum, sum, 0); });
+  limited([&](Executor e) { csl::softmax(e, sum, sum, 0); });
   require_near(sum, DType::f16, RowOp{RowKind::softmax, {0}}.expect({sums.data(), shape}, {}, {}));
 }
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <cuda/stream_ref>
 
 #include "support/errors.hpp"
@@ -29,6 +30,47 @@ TEST_EVERYWHERE("tensors upload, serve as operands and download", "[runtime]") {
   CHECK(moved.data() == data);
   CHECK(out.size() == 0);  // NOLINT(bugprone-use-after-move): what a move leaves is the point.
   CHECK(csl::Tensor<float>(run.executor(), {0, 3}).download().empty());
+}
+
+TEST_EVERYWHERE("tensors of bools upload and download", "[runtime]") {
+  csl::Tensor<bool> flags(run.executor(), {3});
+  flags.upload(std::vector<bool>{true, false, false});
+  run([&](Executor e) { csl::logical_not(e, flags, flags); });
+  CHECK(flags.download() == std::vector<bool>{false, true, true});
+  flags.upload(std::array{false, true, false});
+  CHECK(flags.download() == std::vector<bool>{false, true, false});
+}
+
+TEST_CASE("pageable memory may be reused as soon as it is uploaded", "[runtime][gpu]") {
+  const Runner run(Mode::gpu);
+  csl::Tensor<float> busy(run.executor(), {1 << 26});
+  csl::Tensor<float> x(run.executor(), {1 << 22});
+  Floats values(x.size(), 1);
+  for (int round = 0; round < 20; ++round) {
+    csl::fill(run.executor(), busy, round);
+  }
+  x.upload(values);
+  CHECK(cudaStreamQuery(run.executor().stream()) == cudaSuccess);
+  std::fill(values.begin(), values.end(), 2);
+  const bool has_first_values = x.download() == Floats(x.size(), 1);
+  CHECK(has_first_values);
+}
+
+TEST_CASE("a graph holds only uploads from pinned memory", "[runtime][graph]") {
+  const Runner run(Mode::graph);
+  csl::Tensor<float> x(run.executor(), {1});
+  csl::detail::UniqueHandle<void*, cudaFreeHost> pinned;
+  REQUIRE(cudaMallocHost(pinned.receive(), sizeof(float)) == cudaSuccess);
+  auto* const value = static_cast<float*>(pinned.get());
+  *value = 3;
+  run([&](Executor /*e*/) {
+    check_error(csl::ErrorCode::invalid_argument, "csl::upload: the stream is being captured",
+                [&] { x.upload(Floats{1}); });
+    check_error(csl::ErrorCode::invalid_argument, "csl::download: the stream is being captured",
+                [&] { static_cast<void>(x.download()); });
+    x.upload({value, 1});
+  });
+  CHECK(x.download() == Floats{3});
 }
 
 TEST_CASE("every kind of stream is an executor", "[runtime][gpu]") {

@@ -1,6 +1,8 @@
 // Every window op on random shapes, windows and layouts.
 
 #include <optional>
+#include <set>
+#include <string>
 
 #include "oracle/window_ops.hpp"
 #include "support/expect.hpp"
@@ -55,7 +57,8 @@ Placement place(RandomLayouts& random, const Shape& shape, int fastest,
   return {shape, strides};
 }
 
-void check_random_call(const Runner& run, RandomLayouts& random, std::int64_t elements) {
+/// Returns its one launch.
+csl::Launch check_random_call(const Runner& run, RandomLayouts& random, std::int64_t elements) {
   WindowOp op{static_cast<WindowKind>(random.between(0, std::size(oracle::kWindowNames) - 1))};
   const DType dtype = op.kind == WindowKind::resize_nearest && random.one_in(4)
                           ? DType::e4m3
@@ -65,7 +68,8 @@ void check_random_call(const Runner& run, RandomLayouts& random, std::int64_t el
   shape.insert(shape.begin(), fastest < 0 ? random.between(1, 5) : random.pick({3, 16, 48}));
   const Shape out_shape = draw_window(random, op, shape);
 
-  const RandomInput x(run, random, dtype, place(random, shape, fastest, true));
+  const RandomInput x(run, random, dtype, place(random, shape, fastest, true),
+                      any_unit(random, dtype));
   const Specimen out(run, dtype, place(random, out_shape, fastest));
   std::optional<Specimen> indices;
   if (op.kind == WindowKind::max_pool && random.one_in(2)) {
@@ -74,8 +78,7 @@ void check_random_call(const Runner& run, RandomLayouts& random, std::int64_t el
   const auto call = [&](csl::Executor executor) {
     op.call(executor, out, indices ? &indices->span() : nullptr, x.specimen);
   };
-  csl::DryRun plan;
-  call(plan);
+  const csl::DryRun plan = run.plan(call);
   INFO(oracle::kWindowNames[static_cast<int>(op.kind)] << " of " << describe(x.specimen) << " into "
                                                        << describe(out) << "\n"
                                                        << to_string(plan));
@@ -84,16 +87,31 @@ void check_random_call(const Runner& run, RandomLayouts& random, std::int64_t el
   if (indices) {
     require_near(*indices, dtype, op.expect(x.doubles(), out_shape, true));
   }
+  return plan.launches.at(0);
 }
 
 }  // namespace
 
 TEST_EVERYWHERE("window ops on random layouts", "[windows][layouts]") {
   RandomLayouts random(Catch::getSeed());
-  for (int trial = 0; trial < 500; ++trial) {
-    CAPTURE(trial);
-    const BoxLimit limit(1L << random.pick({6, 9, 11, 20, 20}));
-    check_random_call(run, random, 1L << random.between(0, trial % 20 == 0 ? 11 : 8));
+  std::set<csl::Kernel> kernels;
+  std::string plans;
+  for (int trial = 0; trial < 900; ++trial) {
+    const Device& device = device_for_trial(trial);
+    const std::int64_t most_shared_bytes = 1L << random.pick({11, 11, 12, 20, 20});
+    const csl::DeviceLimits limits = with_shared_bytes(device.limits, most_shared_bytes);
+    CAPTURE(trial, device.name, most_shared_bytes);
+    const csl::Launch launch =
+        check_random_call(run.as(trial % 7 == 0 ? limits : with_few_threads(limits)), random,
+                          1L << random.between(0, trial % 11 == 0 ? 11 : 8));
+    kernels.insert(launch.kernel);
+    plans += launch.detail;
+  }
+  CHECK(kernels == std::set{csl::Kernel::rows, csl::Kernel::windows});
+  for (const char* column : {"packed lanes", "spread lanes", "wide lanes", "direct lanes"}) {
+    CAPTURE(column);
+    const bool was_reached = plans.find(column) != std::string::npos;
+    CHECK(was_reached);
   }
 }
 

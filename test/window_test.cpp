@@ -97,6 +97,41 @@ TEST_EVERYWHERE("resizing gives the values worked out by hand", "[windows]") {
         Values{0, 1, 2, 2, 3, 3});
 }
 
+TEST_EVERYWHERE("nearest resizing takes a scale for the fraction that it stands for", "[windows]") {
+  const auto [up, down] = GENERATE(std::pair(1L, 5L), std::pair(13L, 10L), std::pair(1L, 3L),
+                                   std::pair(7L, 3L), std::pair(3L, 5L), std::pair(29L, 100L),
+                                   std::pair(2469L, 2000L), std::pair(8193L, 8192L));
+  const double exact = static_cast<double>(up) / static_cast<double>(down);
+  const double scale = GENERATE_COPY(exact, static_cast<double>(static_cast<float>(exact)));
+  const std::int64_t inputs = 2 * down + (down < 1000 ? 1 : 0);
+  const std::int64_t outputs = inputs * up / down;
+  Values x(inputs);
+  std::iota(x.begin(), x.end(), 0);
+  for (const bool is_asymmetric : {true, false}) {
+    for (const int rounding : {0, 1, 2, 3}) {
+      // Position = numerator / denominator, in whole numbers.
+      const std::int64_t denominator = 2 * up;
+      const std::int64_t shifts[] = {up - 1, up, 0, denominator - 1};
+      Values expected;
+      for (std::int64_t i = 0; i < outputs; ++i) {
+        const std::int64_t numerator = is_asymmetric ? 2 * i * down : (2 * i + 1) * down - up;
+        expected.push_back(
+            x[std::clamp((numerator + shifts[rounding]) / denominator, 0L, inputs - 1)]);
+      }
+      const csl::ResizeOptions options{
+          is_asymmetric ? ResizeCoordinates::asymmetric : ResizeCoordinates::half_pixel,
+          static_cast<csl::NearestRounding>(rounding),
+          {0, scale}};
+      CAPTURE(up, down, scale, is_asymmetric, rounding);
+      const bool is_right = expected == result_of(run, {1, outputs}, {1, inputs}, x,
+                                                  [&](Executor e, auto out, auto in) {
+                                                    csl::resize_nearest(e, out, in, options);
+                                                  });
+      CHECK(is_right);
+    }
+  }
+}
+
 TEST_EVERYWHERE("lrn squares and sums in float", "[windows]") {
   const Specimen x = Specimen::of(run, DType::f16, {{1, 3}}, {300, 400, 1200});
   const Specimen odd(run, DType::f16, {{1, 3}});

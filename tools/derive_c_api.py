@@ -6,7 +6,7 @@
 import argparse
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 OPS = Path(__file__).parent.parent / "include/csl/ops"
@@ -29,13 +29,16 @@ TYPES = {
     "const ResizeOptions&": ("const csl_resize_options* @", "call.resize(@)"),
     "const Chain&": ("const csl_chain* @", 'call.chain("@", @)'),
     "std::int64_t": ("int64_t @", "@"),
-    "int": ("int @", "@"),
+    "Axis": ("int @", "@"),
     "double": ("double @", "@"),
     "bool": ("bool @", "@"),
 }
 
 # The tensors for which C++ takes `{}`, and C takes NULL.
 OPTIONAL = {"weight", "bias", "sum", "scratch"}
+
+# These take each Scalar as a double in C, and have a second function that takes a csl_value.
+TAKE_DOUBLES = {"clip"}
 
 COMMENT = r"(?P<comment>(?:^ *///.*\n)*)"
 OP = re.compile(COMMENT + r"^void (?P<name>\w+)\((?P<parameters>Executor [^;]*)\);", re.M)
@@ -104,7 +107,13 @@ def functions_in(header: str) -> Iterator[Function]:
         if name in previous:
             c_name += "_with_" + next(p.name for p in parameters if p.name not in previous[name])
         previous[name] = [p.name for p in parameters]
-        yield Function(name, c_name, found["comment"], parameters, is_step)
+        comment = found["comment"]
+        if name in TAKE_DOUBLES:
+            doubles = [replace(p, type="double") if p.type == "Scalar" else p for p in parameters]
+            yield Function(name, c_name, comment, doubles, is_step)
+            c_name += "_exact"
+            comment = "/// The same with numbers that may be integers too large for a double.\n"
+        yield Function(name, c_name, comment, parameters, is_step)
 
 
 def write_header() -> Iterator[str]:

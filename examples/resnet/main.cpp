@@ -86,7 +86,7 @@ struct Errors {
   void add(const float* ours, const float* theirs, double scale) {
     double sum = 0;
     for (int i = 0; i < kClasses; ++i) {
-      const double error = std::fabs(ours[i] - theirs[i]) / std::max(1.0, scale);
+      const double error = std::fabs(ours[i] - theirs[i]) / scale;
       sum += error;
       largest = std::isnan(error) ? INFINITY : std::max(largest, error);
     }
@@ -95,23 +95,20 @@ struct Errors {
 };
 
 bool agrees(const std::vector<float>& logits, const std::vector<float>& expected, bool is_f16) {
-  Errors of_top;
-  Errors of_size;  // For information: most of this network's logits are far below 0.
+  Errors errors;
   bool same_class = true;
   for (std::size_t first = 0; first < logits.size(); first += kClasses) {
     const float* const ours = &logits[first];
     const float* const theirs = &expected[first % expected.size()];
     const float* const top = std::max_element(theirs, theirs + kClasses);
     same_class = same_class && std::max_element(ours, ours + kClasses) - ours == top - theirs;
-    of_size.add(ours, theirs, std::max(*top, -*std::min_element(theirs, theirs + kClasses)));
-    of_top.add(ours, theirs, *top);
+    errors.add(ours, theirs, std::max(*top, -*std::min_element(theirs, theirs + kClasses)));
   }
   std::printf("%s top class as PyTorch\n", same_class ? "the same" : "NOT the same");
   const bool is_near =
-      of_top.mean <= (is_f16 ? 4e-3 : 1e-5) && of_top.largest <= (is_f16 ? 2e-2 : 1e-4);
-  std::printf("  mean and largest error: %.1e and %.1e of max(1, the top logit), %s the bounds\n",
-              of_top.mean, of_top.largest, is_near ? "within" : "ABOVE");
-  std::printf("  (%.1e and %.1e of the largest |logit|)\n", of_size.mean, of_size.largest);
+      errors.mean <= (is_f16 ? 1e-3 : 1e-6) && errors.largest <= (is_f16 ? 5e-3 : 1e-5);
+  std::printf("  mean and largest error: %.1e and %.1e of the largest |logit|, %s the bounds\n",
+              errors.mean, errors.largest, is_near ? "within" : "ABOVE");
   return same_class && is_near;
 }
 

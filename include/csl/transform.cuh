@@ -48,14 +48,15 @@ static void transform(Where&& executor, Output&& out, Functor functor, const Inp
   using Out = typename std::decay_t<Output>::value_type;
   static_assert(!std::is_void_v<Out> && !(std::is_void_v<typename Inputs::value_type> || ...),
                 "csl::transform needs typed views: use any.as<T>()");
-  using detail::Targets;
-  constexpr Targets kUnlessHost =
-      std::is_same_v<std::decay_t<Where>, Executor> ? Targets::both : Targets::gpu;
-  constexpr Targets kTargets =
-      std::is_same_v<std::decay_t<Where>, Host> ? Targets::host : kUnlessHost;
-  using Callable = std::conditional_t<kTargets == Targets::host, detail::OnHost<Functor>, Functor>;
+  using detail::Backends;
+  constexpr Backends kUnlessHost =
+      std::is_same_v<std::decay_t<Where>, Executor> ? Backends::both : Backends::gpu;
+  constexpr Backends kBackends =
+      std::is_same_v<std::decay_t<Where>, Host> ? Backends::host : kUnlessHost;
+  using Callable =
+      std::conditional_t<kBackends == Backends::host, detail::OnHost<Functor>, Functor>;
   const TensorSpan<Out> target = out;
-  detail::elementwise<kTargets>(
+  detail::elementwise<kBackends>(
       "transform", executor,
       detail::PackOp<Callable, Out, typename Inputs::value_type...>(Callable{std::move(functor)}),
       {detail::operand_of(target),

@@ -11,6 +11,7 @@ csl_status csl_leaky_relu(csl_stream stream, const DLTensor* out, const DLTensor
 csl_status csl_prelu(csl_stream stream, const DLTensor* out, const DLTensor* x, const DLTensor* slope) { return guard("prelu", stream, [&](const Call& call) { csl::prelu(call.executor(), call.tensor("out", out), call.tensor("x", x), call.tensor("slope", slope)); }); }
 csl_status csl_prelu_with_axis(csl_stream stream, const DLTensor* out, const DLTensor* x, const DLTensor* slope, int axis) { return guard("prelu_with_axis", stream, [&](const Call& call) { csl::prelu(call.executor(), call.tensor("out", out), call.tensor("x", x), call.tensor("slope", slope), axis); }); }
 csl_status csl_clip(csl_stream stream, const DLTensor* out, const DLTensor* x, double lo, double hi) { return guard("clip", stream, [&](const Call& call) { csl::clip(call.executor(), call.tensor("out", out), call.tensor("x", x), lo, hi); }); }
+csl_status csl_clip_exact(csl_stream stream, const DLTensor* out, const DLTensor* x, csl_value lo, csl_value hi) { return guard("clip_exact", stream, [&](const Call& call) { csl::clip(call.executor(), call.tensor("out", out), call.tensor("x", x), call.number("lo", lo), call.number("hi", hi)); }); }
 csl_status csl_tanh(csl_stream stream, const DLTensor* out, const DLTensor* x) { return guard("tanh", stream, [&](const Call& call) { csl::tanh(call.executor(), call.tensor("out", out), call.tensor("x", x)); }); }
 csl_status csl_sigmoid(csl_stream stream, const DLTensor* out, const DLTensor* x) { return guard("sigmoid", stream, [&](const Call& call) { csl::sigmoid(call.executor(), call.tensor("out", out), call.tensor("x", x)); }); }
 csl_status csl_elu(csl_stream stream, const DLTensor* out, const DLTensor* x, double alpha) { return guard("elu", stream, [&](const Call& call) { csl::elu(call.executor(), call.tensor("out", out), call.tensor("x", x), alpha); }); }
@@ -40,6 +41,7 @@ csl_status csl_chain_reciprocal(csl_chain* chain) { return guard("chain_reciproc
 csl_status csl_chain_leaky_relu(csl_chain* chain, double slope) { return guard("chain_leaky_relu", [&](const Call& call) { call.required("chain", chain).steps.leaky_relu(slope); }); }
 csl_status csl_chain_relu(csl_chain* chain) { return guard("chain_relu", [&](const Call& call) { call.required("chain", chain).steps.relu(); }); }
 csl_status csl_chain_clip(csl_chain* chain, double lo, double hi) { return guard("chain_clip", [&](const Call& call) { call.required("chain", chain).steps.clip(lo, hi); }); }
+csl_status csl_chain_clip_exact(csl_chain* chain, csl_value lo, csl_value hi) { return guard("chain_clip_exact", [&](const Call& call) { call.required("chain", chain).steps.clip(call.number("lo", lo), call.number("hi", hi)); }); }
 csl_status csl_chain_sigmoid(csl_chain* chain) { return guard("chain_sigmoid", [&](const Call& call) { call.required("chain", chain).steps.sigmoid(); }); }
 csl_status csl_chain_tanh(csl_chain* chain) { return guard("chain_tanh", [&](const Call& call) { call.required("chain", chain).steps.tanh(); }); }
 csl_status csl_chain_silu(csl_chain* chain) { return guard("chain_silu", [&](const Call& call) { call.required("chain", chain).steps.silu(); }); }

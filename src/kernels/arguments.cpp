@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
-#include "csl/device/numeric_cast.hpp"
+#include <cmath>
+
 #include "csl/engine/plan/validate.hpp"
 
 namespace csl::detail {
@@ -27,18 +28,38 @@ DType common_dtype(const char* op, const AnySpan& out, bool writes_bool, const A
   return dtype;
 }
 
-void require_representable(const char* op, DType dtype, Scalar value) {
-  dispatch(op, AllTypes{}, dtype, [&](auto tag) {
+bool is_representable(DType dtype, Scalar value) {
+  bool holds = true;
+  dispatch("is_representable", AllTypes{}, dtype, [&](auto tag) {
     using T = typename decltype(tag)::type;
     if constexpr (std::is_integral_v<T>) {
-      value.visit([&](auto number) {
+      holds = value.visit([](auto number) {
         // A long double holds every int64 and every double.
-        if (static_cast<long double>(numeric_cast<T>(number)) != static_cast<long double>(number)) {
-          fail(ErrorCode::invalid_argument, op, dtype, " cannot hold the number ", number);
-        }
+        return static_cast<long double>(numeric_cast<T>(number)) ==
+               static_cast<long double>(number);
       });
     }
   });
+  return holds;
+}
+
+void require_representable(const char* op, Argument name, DType dtype, Scalar value) {
+  if (!is_representable(dtype, value)) {
+    fail(ErrorCode::invalid_argument, op, dtype, " cannot hold the number ", value, " given as ",
+         name);
+  }
+}
+
+bool is_whole(Scalar value) {
+  const auto real = saturated<double>(value);
+  return std::trunc(real) == real;
+}
+
+void require_whole(const char* op, const char* name, DType dtype, Scalar value) {
+  if (!is_whole(value)) {
+    fail(ErrorCode::invalid_argument, op, dtype, " takes whole numbers, not ", value, " for ",
+         name);
+  }
 }
 
 void require_index_dtype(const char* op, const char* name, DType dtype, std::int64_t count) {
@@ -55,11 +76,14 @@ void require_not_negative(const char* op, const char* name, double value) {
 }
 
 AnyView along_axis(const char* op, const char* name, const AnyView& parameter, const AnyView& x,
-                   int axis) {
+                   Axis given) {
   if (parameter.size() == 1 && parameter.rank() <= 1) {
+    if (given != 1) {
+      resolve_axis(op, given, greater(x.rank(), 1));
+    }
     return parameter.reshaped({});
   }
-  axis = resolve_axis(op, axis, x.rank());
+  const int axis = resolve_axis(op, given, x.rank());
   if (parameter.shape() != Dims{x.shape()[axis]}) {
     fail(ErrorCode::shape_mismatch, op, "the ", name, " has shape ", parameter.shape(),
          ", not one value per index of axis ", axis, " of ", x.shape());

@@ -9,7 +9,7 @@
 
 namespace csl::detail {
 
-inline constexpr Targets kBuiltTargets = CSL_HOST_EXECUTOR ? Targets::both : Targets::gpu;
+inline constexpr Backends kBuiltBackends = CSL_HOST_EXECUTOR ? Backends::both : Backends::gpu;
 
 /// CSL_OMITTED_DTYPES has a bit for each DType.
 CSL_INLINE constexpr bool is_built(DType dtype) {
@@ -30,14 +30,18 @@ inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
 
 /// csl::dispatch, which compiles `visit` only for the types that the build has.
 template <class Types, class Visit>
-void dispatch_built(const char* op, Types types, DType dtype, const Visit& visit) {
-  dispatch(op, types, dtype, [&](auto tag) {
-    if constexpr (kIsBuilt<typename decltype(tag)::type>) {
-      visit(tag);
-    } else {
-      require_built(op, {dtype});
-    }
-  });
+void dispatch_built(const char* op, Types types, DType dtype, const Visit& visit,
+                    const char* argument = "input") {
+  dispatch(
+      op, types, dtype,
+      [&](auto tag) {
+        if constexpr (kIsBuilt<typename decltype(tag)::type>) {
+          visit(tag);
+        } else {
+          require_built(op, {dtype});
+        }
+      },
+      argument);
 }
 
 }  // namespace csl::detail

@@ -7,20 +7,12 @@ namespace {
 
 constexpr const char* kOp = "capabilities";
 
-/// Compiled for the same architectures as every op.
-__global__ void probe() {}
-
-int device_attribute(cudaDeviceAttr attribute, int device) {
-  int value = 0;
-  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), kOp);
-  return value;
-}
-
 }  // namespace
 
 Capabilities capabilities(int device) {
-  const int compute_capability = 10 * device_attribute(cudaDevAttrComputeCapabilityMajor, device) +
-                                 device_attribute(cudaDevAttrComputeCapabilityMinor, device);
+  const int compute_capability =
+      10 * detail::device_attribute(kOp, cudaDevAttrComputeCapabilityMajor, device) +
+      detail::device_attribute(kOp, cudaDevAttrComputeCapabilityMinor, device);
   const int current = current_device();
   const auto switch_to = [&](int target) {
     // Otherwise it would displace a context that the caller made current.
@@ -30,7 +22,7 @@ Capabilities capabilities(int device) {
   };
   switch_to(device);
   cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, probe);
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, detail::probe_kernel<>);
   switch_to(current);
   if (detail::means_no_code(status)) {
     cudaGetLastError();
@@ -40,8 +32,12 @@ Capabilities capabilities(int device) {
   return {compute_capability, attributes.ptxVersion};
 }
 
+DeviceLimits device_limits(Executor executor) {
+  return detail::find_target<detail::kBuiltBackends>("device_limits", executor).limits;
+}
+
 bool has_dtype(DType dtype) { return dtype <= DType::e5m2 && detail::is_built(dtype); }
 
-bool has_host_executor() { return detail::kBuiltTargets != detail::Targets::gpu; }
+bool has_host_executor() { return detail::kBuiltBackends != detail::Backends::gpu; }
 
 }  // namespace csl

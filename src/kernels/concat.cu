@@ -4,8 +4,8 @@
 #include "copy.hpp"
 #include "csl/engine/join.cuh"
 
-void csl::concat(Executor executor, const AnySpan& out, ViewList<AnyView> inputs, int axis) {
-  detail::Join<detail::kBuiltTargets, AnyView>(executor, out, inputs, axis)
+void csl::concat(Executor executor, const AnySpan& out, ViewList<AnyView> inputs, Axis axis) {
+  detail::Join<detail::kBuiltBackends, AnyView>(executor, out, inputs, axis)
       .run([&](const AnyView& input, const AnySpan& window) {
         detail::copy_as("concat", executor, window, input);
       });

@@ -14,7 +14,7 @@ void csl::detail::copy_as(const char* op, Executor executor, const AnySpan& out,
   geometry.widen(kChunkBytes);
   dispatch_size<kChunkBytes>(geometry.element_size[0], [&](auto size) {
     using Element = Bits<size()>;
-    run_elementwise<kBuiltTargets>(op, executor, PackOp<fn::Identity, Element, Element>{},
-                                   geometry);
+    run_elementwise<kBuiltBackends>(op, executor, PackOp<fn::Identity, Element, Element>{},
+                                    geometry);
   });
 }

@@ -45,7 +45,8 @@ void copy_repeated(const char* op, Executor executor, const AnySpan& out, const 
     add_axis(x.shape()[axis], stride * (each_element ? repeats[axis] : 1), x.strides()[axis]);
     add_axis(repeats[axis], stride * (each_element ? 1 : x.shape()[axis]), 0);
   }
-  detail::copy_as(op, executor, out.with({{shape, out_strides}}), x.with({{shape, x_strides}}));
+  detail::copy_as(op, executor, out.with({{shape, out_strides, op, "the output"}}),
+                  x.with({{shape, x_strides, op, "the input"}}));
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ void permute(Executor executor, const AnySpan& out, const AnyView& x, const Dims
                x.with({detail::permute_layout("permute", x.layout(), order)}));
 }
 
-void transpose(Executor executor, const AnySpan& out, const AnyView& x, int a, int b) {
+void transpose(Executor executor, const AnySpan& out, const AnyView& x, Axis a, Axis b) {
   copy_exactly("transpose", executor, out,
                x.with({detail::transpose_layout("transpose", x.layout(), a, b)}));
 }

@@ -7,7 +7,6 @@
 //
 // A kernel needs the registers of its hungriest op, so a family's ops should be of like cost.
 
-#include <cmath>
 #include <tuple>
 #include <type_traits>
 
@@ -41,8 +40,8 @@ struct Family {
                      [[maybe_unused]] const AnySpan& out, [[maybe_unused]] const Views&... inputs) {
     if constexpr (kIsBuilt<Out, In...>) {
       using Sizes = Signature<sizeof(Out), sizeof(In)...>;
-      elementwise<kBuiltTargets>(name, executor, OneOf<Self, Sizes>(op),
-                                 {operand_of(out), operand_of(inputs)...});
+      elementwise<kBuiltBackends>(name, executor, OneOf<Self, Sizes>(op),
+                                  {operand_of(out), operand_of(inputs)...});
     } else {
       require_built(name, {dtype_of<In>..., dtype_of<Out>});
     }
@@ -72,17 +71,19 @@ template <class Functor, class T, class... More>
 using OpOn =
     PackOp<Functor, std::conditional_t<kGivesBool<Functor, T, More...>, bool, T>, T, More...>;
 
-/// An op's parameter as its functor keeps it. For integers it saturates.
+/// An op's parameter as its functor keeps it.
 template <class T>
-Wide<T> parameter(const char* name, double value) {
-  if (std::is_integral_v<T> && std::trunc(value) != value) {
-    fail(ErrorCode::invalid_argument, name, dtype_of<T>, " takes whole numbers, not ", value);
-  }
-  return numeric_cast<Wide<T>>(value);
+Wide<T> parameter(Scalar value) {
+  return saturated<Wide<T>>(value);
 }
 
 template <class T>
-bool parameter(const char* /*name*/, bool value) {
+Wide<T> parameter(double value) {
+  return parameter<T>(Scalar(value));
+}
+
+template <class T>
+bool parameter(bool value) {
   return value;
 }
 
@@ -113,7 +114,7 @@ struct Unary : Group<OneTensor, Types, Functors...> {
     constexpr bool kBool = kGivesBool<Functor<typename Unary::AnyType>, typename Unary::AnyType>;
     dispatch(name, Types{}, common_dtype(name, out, kBool, &x, nullptr), [&](auto tag) {
       using T = typename decltype(tag)::type;
-      const OpOn<Functor<T>, T> op(Functor<T>{parameter<T>(name, parameters)...});
+      const OpOn<Functor<T>, T> op(Functor<T>{parameter<T>(parameters)...});
       Ops::launch(name, executor, op, out, x);
     });
   }
@@ -130,7 +131,7 @@ struct Binary : Group<TwoTensors, Types, Functors...> {
                   const AnyView& b, Parameters... parameters) {
     dispatch(name, Types{}, common_dtype(name, out, false, &a, &b), [&](auto tag) {
       using T = typename decltype(tag)::type;
-      const OpOn<Functor<T>, T, T> op(Functor<T>{parameter<T>(name, parameters)...});
+      const OpOn<Functor<T>, T, T> op(Functor<T>{parameter<T>(parameters)...});
       Ops::launch(name, executor, op, out, a, b);
     });
   }
@@ -174,7 +175,7 @@ struct WithNumbers {
       dispatch(name, Types{}, dtype, [&](auto tag) {
         using T = typename decltype(tag)::type;
         const auto widened = [&](const Scalar& value) {
-          require_representable(name, dtype, value);
+          require_representable(name, {"input", a.scalar() ? 0 : 1}, dtype, value);
           return value.visit([](auto number) { return numeric_cast<Wide<T>>(number); });
         };
         if (a.scalar()) {

@@ -25,7 +25,7 @@ void csl::detail::fill_as(const char* op, Executor executor, const AnySpan& out,
   dispatch_size<sizeof(pattern)>(geometry.element_size[0], [&](auto size) {
     using Element = Bits<size()>;
     const PackOp<fn::Constant<Element>, Element> constant({lane_of<size()>(pattern, 0)});
-    run_elementwise<kBuiltTargets>(op, executor, constant, geometry);
+    run_elementwise<kBuiltBackends>(op, executor, constant, geometry);
   });
 }
 

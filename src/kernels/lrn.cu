@@ -10,11 +10,13 @@
 namespace csl::detail {
 namespace {
 
-/// Returns false, and does nothing, if the window or the channels do not suit LrnKernel.
+/// Returns false, and does nothing, if the window, the formula or the channels do not suit
+/// LrnKernel.
 template <class T>
-bool run_in_rows(const WindowCall& call, const fn::LrnFactor<T>& factor) {
+bool run_in_rows(const WindowCall& call, const LrnFormula<T>& formula) {
   const int reach = call.y.taps / 2;
-  if (call.y.taps % 2 == 0 || reach < 1 || reach > kMaxLrnReach || !call.validate()) {
+  if (call.y.taps % 2 == 0 || reach < 1 || reach > kMaxLrnReach ||
+      !(kNeedsScaling<T> || formula.always_holds_for_f16(call.y.taps)) || !call.validate()) {
     return false;
   }
   const AnySpan no_scratch;
@@ -25,12 +27,12 @@ bool run_in_rows(const WindowCall& call, const fn::LrnFactor<T>& factor) {
   bool fits = false;
   if (work) {
     work->is_in_stretches = true;
-    Room room = find_room<LrnKernel<T>>(call.op, call.executor);
-    room.cluster = 1;
-    plan_rows(*work, room, [&](const RowPlanBody& plan) {
+    Target target = find_target<kBuiltBackends>(call.op, call.executor);
+    target.limits.cluster_blocks = 1;
+    plan_rows(*work, target.limits, [&](const RowPlanBody& plan) {
       fits = plan.steps == 1;
       if (fits) {
-        launch<kBuiltTargets>(call.op, call.executor, LrnKernel<T>{{{plan}, {factor, reach}}});
+        launch<kBuiltBackends>(target, LrnKernel<T>{{{plan}, {formula, reach}}});
       }
     });
   }
@@ -54,10 +56,9 @@ void csl::lrn(Executor executor, const AnySpan& out, const AnyView& x, std::int6
   const detail::WindowCall call{op, executor, out, x, 1, -1, channels, {}};
   detail::dispatch_built(op, FloatTypes{}, x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    const auto real = [](double value) { return static_cast<Wide<T>>(value); };
-    const fn::LrnFactor<T> factor{real(alpha / channels.taps), real(-beta), real(bias)};
-    if (!detail::run_in_rows(call, factor)) {
-      run_windows(call, detail::LrnOp<T>{factor});
+    const detail::LrnFormula<T> formula(alpha / channels.taps, -beta, bias);
+    if (!detail::run_in_rows(call, formula)) {
+      run_windows(call, detail::LrnOp<T>{formula});
     }
   });
 }

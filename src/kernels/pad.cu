@@ -21,13 +21,15 @@ AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dim
   Dims kept = x.shape();
   Dims padded = x.shape();
   for (int axis = 0; axis < x.rank(); ++axis) {
-    constexpr std::int64_t kMost = std::int64_t{1} << 56;
-    const std::int64_t front = clamped(before[axis], -kMost, kMost);
-    const std::int64_t back = clamped(after[axis], -kMost, kMost);
-    offsets[axis] = clamped<std::int64_t>(-front, 0, kept[axis]);
-    kept[axis] =
-        greater<std::int64_t>(kept[axis] + lesser<std::int64_t>(back, 0) - offsets[axis], 0);
-    padded[axis] += front + back;
+    const std::int64_t extent = x.shape()[axis];
+    offsets[axis] = -clamped<std::int64_t>(before[axis], -extent, 0);
+    kept[axis] = greater<std::int64_t>(
+        extent + clamped<std::int64_t>(after[axis], -extent, 0) - offsets[axis], 0);
+    if (__builtin_add_overflow(before[axis], after[axis], &padded[axis]) ||
+        __builtin_add_overflow(padded[axis], extent, &padded[axis])) {
+      fail(ErrorCode::invalid_argument, kOp, "before ", before, " and after ", after,
+           " add up to more than an extent can hold");
+    }
     if (padded[axis] < 0) {
       fail(ErrorCode::invalid_argument, kOp, "before ", before, " and after ", after,
            " crop more than shape ", x.shape(), " holds");
@@ -39,17 +41,18 @@ AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dim
 
 template <class Index>
 void launch_pad(Executor executor, const PadPlanner<Index>& planner) {
-  planner.for_each_plan([&](const PadPlan<Index>& plan) {
+  const Target target = find_target<kBuiltBackends>(kOp, executor);
+  planner.for_each_plan(target.limits, [&](const PadPlan<Index>& plan) {
     if (const int axis = planner.axis_of_runs(); axis >= 0) {
       dispatch_size<2>(planner.element_size(), [&](auto size) {
         RunKernel<size(), PadPlan<Index>> body;
         body.plan.locator = plan;
         body.plan.follow(axis, plan.axes[axis].output_stride);
-        launch<kBuiltTargets>(kOp, executor, body);
+        launch<kBuiltBackends>(target, body);
       });
     } else {
       dispatch_size<kChunkBytes>(planner.element_size(), [&](auto size) {
-        launch<kBuiltTargets>(kOp, executor, WalkKernel<size(), PadPlan<Index>>{plan});
+        launch<kBuiltBackends>(target, WalkKernel<size(), PadPlan<Index>>{plan});
       });
     }
   });

@@ -3,8 +3,8 @@
 #include "csl/engine/join.cuh"
 #include "csl/ops/concat.hpp"
 
-void csl::split(Executor executor, ViewList<AnySpan> outputs, const AnyView& x, int axis) {
-  detail::Join<detail::kBuiltTargets, AnySpan>(executor, x, outputs, axis)
+void csl::split(Executor executor, ViewList<AnySpan> outputs, const AnyView& x, Axis axis) {
+  detail::Join<detail::kBuiltBackends, AnySpan>(executor, x, outputs, axis)
       .run([&](const AnySpan& output, const AnyView& window) {
         detail::copy_as("split", executor, output, window);
       });

@@ -2,7 +2,8 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 
-target_sources(csl_tests PRIVATE flags_test.cu plugins_test.cpp process_test.cpp)
+target_sources(csl_tests PRIVATE flags_test.cu green_context_test.cpp plugins_test.cpp process_test.cpp
+                                 unmapped_gaps_test.cpp)
 target_compile_definitions(csl_tests PRIVATE CSL_OLDEST_ARCHITECTURE=${csl_oldest_architecture})
 target_link_libraries(csl_tests PRIVATE ${CMAKE_DL_LIBS})
 set(refusals HALF_OPERATORS HALF_CONVERSIONS HALF2_OPERATORS
@@ -33,11 +34,15 @@ csl_add_plugin(csl_usual "")
 csl_add_plugin(csl_oldest_ptx ${csl_oldest_architecture}-virtual)
 csl_add_plugin(csl_oldest_cubin ${csl_oldest_architecture}-real)
 
-add_executable(csl_exit exit.cpp)
-target_link_libraries(csl_exit PRIVATE csl::csl)
-csl_enable_warnings(csl_exit)
-add_test(NAME exit COMMAND csl_exit)
-set_tests_properties(exit PROPERTIES SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION ".")
+foreach(program IN ITEMS exit no_memory_pools)
+  add_executable(csl_${program} ${program}.cpp)
+  target_link_libraries(csl_${program} PRIVATE csl::csl)
+  csl_enable_warnings(csl_${program})
+  add_test(NAME ${program} COMMAND csl_${program})
+  set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION ".")
+endforeach()
+target_link_options(csl_no_memory_pools PRIVATE
+                    LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync)
 
 add_test(NAME hidden_gpu COMMAND csl_tests "[no_gpu]")
 set_tests_properties(hidden_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=)

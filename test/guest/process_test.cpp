@@ -1,9 +1,8 @@
 // Life in someone else's process: threads, contexts and the wrong kind of memory.
 
-#include <cuda.h>
-
 #include <future>
 
+#include "support/driver.hpp"
 #include "support/errors.hpp"
 #include "support/specimen.hpp"
 
@@ -34,16 +33,6 @@ void check_threads(const std::function<Floats(int)>& work) {
   for (int thread = 0; thread < 16; ++thread) {
     CHECK(results[thread].get() == Floats(1600, static_cast<float>(thread + 200)));
   }
-}
-
-/// A function of the driver, which the tests do not link.
-template <class... Arguments>
-void call_driver(const char* name, Arguments... arguments) {
-  constexpr int kVersion = 11000;  // Later ones give cuCtxCreate more arguments.
-  void* function = nullptr;
-  REQUIRE(cudaGetDriverEntryPointByVersion(name, &function, kVersion, cudaEnableDefault, nullptr) ==
-          cudaSuccess);
-  REQUIRE(reinterpret_cast<CUresult (*)(Arguments...)>(function)(arguments...) == CUDA_SUCCESS);
 }
 
 struct CheckedPointers {

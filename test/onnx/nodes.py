@@ -56,7 +56,9 @@ def power(csl, y, x, exponent):
 
 
 def clip(csl, y, x, lo=None, hi=None):
-    csl.clip(y, x, -math.inf if lo is None else lo.item(), math.inf if hi is None else hi.item())
+    csl.clip_exact(
+        y, x, -math.inf if lo is None else lo.item(), math.inf if hi is None else hi.item()
+    )
 
 
 def gelu_name(approximate):

@@ -3,13 +3,9 @@
 #include <catch2/catch_get_random_seed.hpp>
 
 #include "oracle/expected.hpp"
-#include "staging/box_tuning.hpp"
 #include "support/random_layouts.hpp"
 
 namespace test {
-
-/// The bytes of a box of the row and window kernels.
-using BoxLimit = ScopedLimit<csl::detail::tuning::most_box_bytes>;
 
 /// The values of a tensor of any dtype.
 inline std::vector<double> numbers(const Specimen& tensor) {
@@ -31,13 +27,23 @@ inline void require_near(const Specimen& actual, DType dtype, const oracle::Expe
   }
 }
 
-/// An input with values from -4 to 4, and those values as its type holds them.
+/// Mostly 1. Otherwise a power of two whose multiples up to 4 are anywhere in the type's range.
+inline double any_unit(RandomLayouts& random, DType dtype) {
+  const int most = std::ilogb(largest(dtype)) - 2;
+  const int least = std::ilogb(ulp(dtype, 0));
+  return random.one_in(3)
+             ? std::ldexp(1, random.pick<std::int64_t>({most, least, random.between(least, most)}))
+             : 1;
+}
+
+/// An input with values from -4 to 4 units, and those values as its type holds them.
 struct RandomInput {
   std::vector<double> values;
   Specimen specimen;
 
-  RandomInput(const Runner& run, RandomLayouts& random, DType dtype, const Placement& placement)
-      : specimen(Specimen::of(run, dtype, placement, draw(random, placement.shape))) {
+  RandomInput(const Runner& run, RandomLayouts& random, DType dtype, const Placement& placement,
+              double unit = 1)
+      : specimen(Specimen::of(run, dtype, placement, draw(random, placement.shape, unit))) {
     values = specimen.values();
   }
 
@@ -45,11 +51,12 @@ struct RandomInput {
 
  private:
   /// Some tensors have whole numbers, which tie and which add exactly.
-  static std::vector<double> draw(RandomLayouts& random, const Shape& shape) {
+  static std::vector<double> draw(RandomLayouts& random, const Shape& shape, double unit) {
     const std::int64_t steps = random.one_in(4) ? 4 : 1000003;
     std::vector<double> values(csl::Layout(shape).size());
     for (double& value : values) {
-      value = 4.0 * static_cast<double>(random.between(-steps, steps)) / static_cast<double>(steps);
+      value = 4.0 * static_cast<double>(random.between(-steps, steps)) /
+              static_cast<double>(steps) * unit;
     }
     return values;
   }

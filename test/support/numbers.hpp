@@ -52,6 +52,12 @@ inline double rounded(DType dtype, double value) { return decode(dtype, encode(d
 /// The distance from `value` to the next larger magnitude of the type.
 double ulp(DType dtype, double value);
 
+/// The largest finite value of a float type.
+inline double largest(DType dtype) {
+  const std::uint64_t saturated = encode(dtype, kInf);
+  return decode(dtype, csl::size_of(dtype) == 1 ? saturated : saturated - 1);
+}
+
 /// Equal in value and in the sign of zero, or both NaN.
 bool identical(double a, double b);
 

@@ -10,15 +10,33 @@ Runner::Runner(Mode mode) : mode_(mode) {
   } else if (csl::device_count() == 0) {
     SKIP("no GPU");
   } else {
-    stream_.emplace();
+    stream_ = std::make_shared<csl::Stream>();
+    executor_ = *stream_;
   }
   if (mode != Mode::graph) {
-    tiny_limit_.emplace(0);
+    executor_ = executor_.with_limits(with_few_threads(csl::device_limits(executor_)));
   }
 }
 
-csl::Executor Runner::executor() const {
-  return stream_ ? csl::Executor(*stream_) : csl::Executor(csl::host);
+Runner Runner::as(const csl::DeviceLimits& limits) const {
+  return on(executor_.with_limits(limits));
+}
+
+Runner Runner::on(csl::Executor stream) const {
+  Runner other = *this;
+  other.executor_ = stream;
+  return other;
+}
+
+csl::DryRun Runner::plan(const std::function<void(csl::Executor)>& calls) const {
+  const csl::DeviceLimits limits = csl::device_limits(executor_);
+  csl::DryRun plan;
+  calls(csl::Executor(plan).with_limits(limits));
+  for (const csl::Launch& launch : plan.launches) {
+    REQUIRE(launch.shared_bytes <= limits.shared_bytes);
+    REQUIRE(launch.cluster_blocks <= limits.cluster_blocks);
+  }
+  return plan;
 }
 
 void Runner::operator()(const std::function<void(csl::Executor)>& calls) const {
@@ -33,7 +51,7 @@ void Runner::operator()(const std::function<void(csl::Executor)>& calls) const {
   csl::check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "capture");
   std::exception_ptr thrown;
   try {
-    calls(stream);
+    calls(executor());
   } catch (const csl::Error&) {
     thrown = std::current_exception();  // What was captured still runs, so a stray write shows.
   }

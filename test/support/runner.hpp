@@ -3,51 +3,44 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
-#include <utility>
 
 #include "csl/csl.hpp"
-#include "csl/engine/plan/tuning.hpp"
+#include "support/devices.hpp"
 
 namespace test {
 
 enum class Mode : std::uint8_t { host, gpu, graph };
 
-/// Changes one of the planners' limits while it lives.
-template <std::int64_t& kLimit>
-class ScopedLimit {
- public:
-  explicit ScopedLimit(std::int64_t value) : usual_(std::exchange(kLimit, value)) {}
-  ScopedLimit(const ScopedLimit&) = delete;
-  ScopedLimit& operator=(const ScopedLimit&) = delete;
-  ~ScopedLimit() { kLimit = usual_; }
-
- private:
-  std::int64_t usual_;
-};
-
-/// The size up to which tensors go to the tiny kernel.
-using TinyLimit = ScopedLimit<csl::detail::tuning::few_elements>;
-
 /// Runs calls on the host executor, on a stream, or on a stream that is being captured.
 class Runner {
  public:
-  /// Skips the test where its mode cannot run. Except in a graph, small tensors get the kernels of
-  /// large ones.
+  /// Skips the test where its mode cannot run. Except in a graph, calls are planned
+  /// with_few_threads().
   explicit Runner(Mode mode);
+
+  /// The same runner, with calls planned for these limits as far as its GPU has them.
+  [[nodiscard]] Runner as(const csl::DeviceLimits& limits) const;
+
+  /// The same runner on another stream, with that stream's own limits.
+  [[nodiscard]] Runner on(csl::Executor stream) const;
 
   [[nodiscard]] Mode mode() const { return mode_; }
 
   /// For allocations and transfers.
-  [[nodiscard]] csl::Executor executor() const;
+  [[nodiscard]] csl::Executor executor() const { return executor_; }
 
   /// Returns when the work is done.
   void operator()(const std::function<void(csl::Executor)>& calls) const;
 
+  /// What operator() would launch. Fails the test if a launch would pass the limits.
+  [[nodiscard]] csl::DryRun plan(const std::function<void(csl::Executor)>& calls) const;
+
  private:
   Mode mode_;
-  std::optional<csl::Stream> stream_;
-  std::optional<TinyLimit> tiny_limit_;
+  std::shared_ptr<csl::Stream> stream_;
+  csl::Executor executor_ = csl::host;
 };
 
 }  // namespace test

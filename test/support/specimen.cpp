@@ -1,5 +1,9 @@
 #include "support/specimen.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -49,6 +53,24 @@ Specimen::Specimen(const Runner& run, DType dtype, const Placement& placement, s
   memory_ = csl::Buffer(run.executor(), bytes.size());
   memory_.upload(bytes.data());
   span_ = {static_cast<char*>(memory_.data()) + first, dtype, placement.shape, strides};
+  forbid_gaps(true);
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): not under the sanitizer.
+void Specimen::forbid_gaps([[maybe_unused]] bool forbids) const {
+#ifdef __SANITIZE_ADDRESS__
+  if (memory_.executor().is_stream()) {
+    return;
+  }
+  constexpr std::size_t kChunk = 16;
+  char* const bytes = static_cast<char*>(memory_.data());
+  ASAN_POISON_MEMORY_REGION(bytes, memory_.size());
+  ASAN_UNPOISON_MEMORY_REGION(bytes, forbids ? 0 : memory_.size());
+  for (const std::int64_t offset : byte_offsets_) {
+    const std::size_t chunk = offset / kChunk * kChunk;
+    ASAN_UNPOISON_MEMORY_REGION(bytes + chunk, std::min(kChunk, memory_.size() - chunk));
+  }
+#endif
 }
 
 Specimen Specimen::of(const Runner& run, DType dtype, const Placement& placement,
@@ -61,7 +83,9 @@ Specimen Specimen::of(const Runner& run, DType dtype, const Placement& placement
 
 std::vector<unsigned char> Specimen::download() const {
   std::vector<unsigned char> bytes(memory_.size());
+  forbid_gaps(false);
   memory_.download(bytes.data());
+  forbid_gaps(true);
   return bytes;
 }
 

@@ -74,6 +74,9 @@ class Specimen {
 
   [[nodiscard]] std::vector<unsigned char> download() const;
 
+  /// Has AddressSanitizer report any access to an aligned 16-byte chunk that holds no element.
+  void forbid_gaps(bool forbids) const;
+
   csl::Buffer memory_;
   csl::AnySpan span_;
   std::vector<std::int64_t> byte_offsets_;

@@ -1,6 +1,7 @@
 // One of every kind of kernel, and every atomic. .ci/toolchains compiles this in many ways.
 
 #include "chain/chain_op.cuh"
+#include "chain/integer_steps.cuh"
 #include "csl/atomic.cuh"
 #include "csl/csl.hpp"
 #include "csl/engine/join.cuh"
@@ -24,15 +25,17 @@ std::vector<const void*> kernels_of() {
 }
 
 std::vector<const void*> compiled_kernels() {
-  using WidestChain = ChainOp<2, 2, 2, 2, 2, 2>;  // Its tiled plan is the largest parameter.
+  using WidestChain = ChainOp<FloatSteps<__nv_bfloat16>, 2, 2, 2, 2, 2,
+                              2>;  // Its tiled plan is the largest parameter.
   using Concat = JoinPlan<Kernel::concat, LargeTable>;
   return kernels_of<
-      TiledKernel<WidestChain>, WalkKernel<2, Concat>, RunKernel<1, Concat>,
+      TiledKernel<WidestChain>, TiledKernel<ChainOp<DoubleDoubleSteps, 8, 8, 8, 8, 8, 8>>,
+      WalkKernel<2, Concat>, RunKernel<1, Concat>,
       WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
       SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
       IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half, true>,
       IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>,
-      HeldRowKernel<SoftmaxOp<__half, false>>, RowKernel<StandardiseOp<__nv_bfloat16>>,
+      HeldRowKernel<SoftmaxOp<__half, false>>, RowKernel<StandardiseOp<__nv_bfloat16, true>>,
       ShortRowKernel<ExtremePositionOp<__nv_bfloat16>>, LrnKernel<float>,
       WindowKernel<MaxPoolOp<__half>, ColumnAccess::packed>,
       WindowKernel<AveragePoolOp<float>, ColumnAccess::spread>,

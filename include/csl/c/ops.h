@@ -30,6 +30,10 @@ csl_status csl_prelu_with_axis(csl_stream stream, const DLTensor* out, const DLT
 /// min(max(x, lo), hi), for integers too, whose bounds are whole numbers or infinite.
 csl_status csl_clip(csl_stream stream, const DLTensor* out, const DLTensor* x, double lo,
                     double hi);
+
+/// The same with numbers that may be integers too large for a double.
+csl_status csl_clip_exact(csl_stream stream, const DLTensor* out, const DLTensor* x, csl_value lo,
+                          csl_value hi);
 csl_status csl_tanh(csl_stream stream, const DLTensor* out, const DLTensor* x);
 
 /// 1 / (1 + e^-x)
@@ -74,12 +78,12 @@ csl_status csl_celu(csl_stream stream, const DLTensor* out, const DLTensor* x, d
 /// x / (1 + |x|)
 csl_status csl_softsign(csl_stream stream, const DLTensor* out, const DLTensor* x);
 
-/// x > alpha ? x : 0
+/// x <= alpha ? 0 : x
 /// Usually alpha = 1.
 csl_status csl_thresholded_relu(csl_stream stream, const DLTensor* out, const DLTensor* x,
                                 double alpha);
 
-/// x + bias below -lambda, x - bias above lambda, and 0 between
+/// x < -lambda ? x + bias : (x <= lambda ? 0 : x - bias)
 /// Usually lambda = 0.5, bias = 0.
 csl_status csl_shrink(csl_stream stream, const DLTensor* out, const DLTensor* x, double lambda,
                       double bias);
@@ -104,6 +108,9 @@ csl_status csl_chain_reciprocal(csl_chain* chain);
 csl_status csl_chain_leaky_relu(csl_chain* chain, double slope);
 csl_status csl_chain_relu(csl_chain* chain);
 csl_status csl_chain_clip(csl_chain* chain, double lo, double hi);
+
+/// The same with numbers that may be integers too large for a double.
+csl_status csl_chain_clip_exact(csl_chain* chain, csl_value lo, csl_value hi);
 csl_status csl_chain_sigmoid(csl_chain* chain);
 csl_status csl_chain_tanh(csl_chain* chain);
 csl_status csl_chain_silu(csl_chain* chain);
@@ -133,7 +140,9 @@ csl_status csl_chain_rsqrt(csl_chain* chain);
 csl_status csl_chain_round(csl_chain* chain);
 
 /// Runs a chain as one kernel. Its inputs broadcast to `out`, and every tensor may have any dtype
-/// and layout. It computes in float, or in double if any tensor is f64 or i64, and rounds once.
+/// and layout. If all have one integer dtype, and the single op of each step takes that dtype and
+/// those numbers, the result is that of the single ops. Any other chain computes with real numbers,
+/// precisely enough for every digit of an integer output, and rounds once.
 csl_status csl_evaluate(csl_stream stream, const DLTensor* out, const csl_chain* chain);
 
 // ---- concat.hpp ----
@@ -377,8 +386,8 @@ csl_status csl_avg_pool(csl_stream stream, const DLTensor* out, const DLTensor* 
 
 // ---- quantize.hpp ----
 // ONNX's QuantizeLinear and DequantizeLinear, between f16, bf16 or f32 and i8, u8, e4m3 or e5m2.
-// They compute in float. A tensor of scales has the real dtype or f32, and one of zero points the
-// quantized dtype.
+// A tensor of scales has the real dtype or f32, and one of zero points the quantized dtype.
+// quantize divides in the dtype of its scales, and in f32 by a number.
 
 /// x / scale + zero_point, saturated. For integers, the quotient is rounded, halves to even.
 /// Usually zero_point = 0.

@@ -15,6 +15,15 @@ CSL_INLINE T* in_global_memory(T* pointer) {
   return pointer;
 }
 
+/// The same number, which the compiler no longer knows to be the same. What is computed from it is
+/// computed again, where the earlier results would otherwise have been kept in registers.
+CSL_INLINE std::uint32_t opaque(std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 /// Writing part of a sector, above all, is several times faster once the sector is in L2. A hint
 /// changes no value, so it may precede wait_for_previous_kernel().
 CSL_INLINE void prefetch_to_l2([[maybe_unused]] const void* global) {

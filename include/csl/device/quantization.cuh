@@ -9,7 +9,8 @@
 
 namespace csl::fn {
 
-template <class Q>
+/// As in ONNX, the quotient is rounded to the scale's type, `Scale`.
+template <class Q, class Scale = float>
 struct Quantize {
   /// Storing the result as Q saturates it. NaN becomes 0 in an integer.
   CSL_INLINE float operator()(float x, float scale, float zero_point = 0) const {
@@ -28,7 +29,9 @@ struct Quantize {
   }
 
  private:
-  static CSL_INLINE float shifted(float ratio, float zero_point) {
+  static CSL_INLINE float shifted(float quotient, float zero_point) {
+    // A float has enough bits that rounding twice gives the correctly rounded 16-bit quotient.
+    const float ratio = widen(numeric_cast<Scale>(quotient));
     if constexpr (std::is_integral_v<Q>) {
       constexpr float kRounder = 0x1.8p23F;  // Adding it rounds to a whole number, at full rate.
       return (ratio + kRounder) - (kRounder - zero_point);

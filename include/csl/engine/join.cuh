@@ -9,6 +9,7 @@
 #include "csl/engine/kernels/runs.cuh"
 #include "csl/engine/kernels/slab.cuh"
 #include "csl/engine/kernels/walk.cuh"
+#include "csl/engine/plan/disjoint_outputs.hpp"
 #include "csl/engine/plan/join_planner.hpp"
 #include "csl/engine/plan/slab_planner.hpp"
 #include "csl/engine/reach.hpp"
@@ -29,29 +30,8 @@ constexpr int largest_table_words() {
 using SmallTable = PartTable<kSmallTableWords>;
 using LargeTable = PartTable<largest_table_words()>;
 
-/// The outputs of a split must also be clear of each other.
-inline void require_disjoint_outputs(const char* op, ViewList<AnySpan> outputs) {
-  ByteRange hull{~std::uintptr_t{0}, 0};
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const AnySpan output = outputs[i];
-    if (output.empty()) {
-      continue;
-    }
-    const Argument name{"output", static_cast<std::int64_t>(i)};
-    require_writable(op, name, operand_of(output));
-    const ByteRange bytes = operand_of(output).bytes();
-    for (std::size_t j = 0; j < i && bytes.meets(hull); ++j) {
-      if (const AnySpan other = outputs[j]; !other.empty()) {
-        require_disjoint(op, name, operand_of(output), {"output", static_cast<std::int64_t>(j)},
-                         operand_of(other));
-      }
-    }
-    hull = {lesser(hull.begin, bytes.begin), greater(hull.end, bytes.end)};
-  }
-}
-
 /// `Any` is the parts' type: AnyView for concat and AnySpan for split.
-template <Targets kTargets, class Any>
+template <Backends kBackends, class Any>
 class Join {
   static constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
   static constexpr Kernel kDirection = kSplits ? Kernel::split : Kernel::concat;
@@ -59,7 +39,7 @@ class Join {
   using Whole = std::conditional_t<kSplits, AnyView, AnySpan>;
 
  public:
-  Join(Executor executor, const Whole& whole, ViewList<Any> parts, int axis)
+  Join(Executor executor, const Whole& whole, ViewList<Any> parts, Axis axis)
       : executor_(executor),
         whole_(whole),
         parts_(parts),
@@ -109,7 +89,7 @@ class Join {
   void validate_memory() const {
     if constexpr (kSplits) {
       require_pointer(kOp, whole_name(), operand_of(whole_));
-      require_disjoint_outputs(kOp, parts_);
+      DisjointOutputs(kOp, parts_).require();
     } else {
       require_writable(kOp, whole_name(), operand_of(whole_));
     }
@@ -167,12 +147,14 @@ class Join {
     if (start == stop) {
       return;
     }
+    const Target target = find_target<kBackends>(kOp, executor_);
     const AnyView window = whole_.sliced(axis_, start, stop);
     const JoinGeometry<Any> geometry(window, parts_, first, end, axis_);
-    if (end - first <= SmallTable::capacity(geometry.rank()) && !slabs_gather(geometry)) {
-      launch_with<SmallTable>(geometry);
+    if (end - first <= SmallTable::capacity(geometry.rank()) &&
+        !slabs_gather(geometry, target.limits)) {
+      launch_with<SmallTable>(target, geometry);
     } else if (end - first <= LargeTable::capacity(geometry.rank())) {
-      launch_with<LargeTable>(geometry);
+      launch_with<LargeTable>(target, geometry);
     } else {
       const std::size_t middle = first + (end - first) / 2;
       std::int64_t position = start;
@@ -185,25 +167,25 @@ class Join {
   }
 
   template <class Table>
-  void launch_with(const JoinGeometry<Any>& geometry) const {
+  static void launch_with(const Target& target, const JoinGeometry<Any>& geometry) {
     if (has_long_runs(geometry)) {
       dispatch_size<2>(geometry.element_size(), [&](auto size) {
         RunKernel<size(), JoinPlan<kDirection, Table>> body;
-        plan_join(geometry, body.plan.locator);
+        plan_join(geometry, target.limits, body.plan.locator);
         body.plan.follow(0, size());
-        launch<kTargets>(kOp, executor_, body);
+        launch<kBackends>(target, body);
       });
-    } else if (const std::int64_t rows = slab_rows(geometry); rows > 0) {
+    } else if (const std::int64_t rows = slab_rows(geometry, target.limits); rows > 0) {
       dispatch_size<kChunkBytes / 2>(geometry.element_size(), [&](auto size) {
         SlabKernel<size(), SlabPlan<kSplits, Table>> body;
-        plan_slabs(geometry, rows, body.plan);
-        launch<kTargets>(kOp, executor_, body);
+        plan_slabs(geometry, rows, target.limits, body.plan);
+        launch<kBackends>(target, body);
       });
     } else {
       dispatch_size<kChunkBytes>(geometry.element_size(), [&](auto size) {
         WalkKernel<size(), JoinPlan<kDirection, Table>> body;
-        plan_join(geometry, body.plan);
-        launch<kTargets>(kOp, executor_, body);
+        plan_join(geometry, target.limits, body.plan);
+        launch<kBackends>(target, body);
       });
     }
   }

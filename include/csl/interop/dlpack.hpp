@@ -2,7 +2,6 @@
 
 // Views from and to DLPack tensors. Plain C++17.
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -49,16 +48,20 @@ inline AnySpan view_of_dlpack(const char* op, const char* name, const DLTensor& 
   if (tensor.ndim > 0 && tensor.shape == nullptr) {
     fail(ErrorCode::invalid_argument, op, "the shape of ", name, " is null");
   }
+  const auto address = reinterpret_cast<std::uintptr_t>(tensor.data);
+  if (tensor.byte_offset > UINTPTR_MAX - address || tensor.byte_offset > INT64_MAX) {
+    fail(ErrorCode::invalid_argument, op, name, " has a byte_offset of ", tensor.byte_offset,
+         ", which leads outside the address space");
+  }
   // A null pointer stays null, so that an op can still refuse it.
-  void* const data =
-      tensor.data != nullptr ? static_cast<char*>(tensor.data) + tensor.byte_offset : nullptr;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void* const data = reinterpret_cast<void*>(address != 0 ? address + tensor.byte_offset : 0);
   const auto rank = static_cast<std::size_t>(tensor.ndim);
   const Dims shape(tensor.shape, rank);
-  if (std::any_of(shape.begin(), shape.end(), [](std::int64_t extent) { return extent < 0; })) {
-    fail(ErrorCode::invalid_argument, op, name, " has a negative extent in shape ", shape);
-  }
-  return tensor.strides != nullptr ? AnySpan(data, *dtype, shape, Dims(tensor.strides, rank))
-                                   : AnySpan(data, *dtype, shape);
+  const Layout layout = tensor.strides != nullptr
+                            ? Layout(shape, Dims(tensor.strides, rank), op, name)
+                            : Layout(shape, op, name);
+  return AnySpan(data, *dtype, {}).with({layout});
 }
 
 }  // namespace detail

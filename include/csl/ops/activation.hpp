@@ -4,6 +4,7 @@
 // shape; `out` may be exactly an input.
 
 #include "csl/runtime/executor.hpp"
+#include "csl/values/scalar.hpp"
 #include "csl/values/tensor_span.hpp"
 
 namespace csl {
@@ -18,10 +19,11 @@ void leaky_relu(Executor executor, const AnySpan& out, const AnyView& x, double 
 void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope);
 
 /// leaky_relu with one slope for each index along `axis`. `slope` has rank 1.
-void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope, int axis);
+void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope,
+           Axis axis);
 
 /// min(max(x, lo), hi), for integers too, whose bounds are whole numbers or infinite.
-void clip(Executor executor, const AnySpan& out, const AnyView& x, double lo, double hi);
+void clip(Executor executor, const AnySpan& out, const AnyView& x, Scalar lo, Scalar hi);
 
 void tanh(Executor executor, const AnySpan& out, const AnyView& x);
 
@@ -66,10 +68,10 @@ void celu(Executor executor, const AnySpan& out, const AnyView& x, double alpha 
 /// x / (1 + |x|)
 void softsign(Executor executor, const AnySpan& out, const AnyView& x);
 
-/// x > alpha ? x : 0
+/// x <= alpha ? 0 : x
 void thresholded_relu(Executor executor, const AnySpan& out, const AnyView& x, double alpha = 1);
 
-/// x + bias below -lambda, x - bias above lambda, and 0 between
+/// x < -lambda ? x + bias : (x <= lambda ? 0 : x - bias)
 void shrink(Executor executor, const AnySpan& out, const AnyView& x, double lambda = 0.5,
             double bias = 0);
 

@@ -3,6 +3,7 @@
 // What a GPU can do, and what this build of the compiled ops holds.
 
 #include "csl/runtime/device.hpp"
+#include "csl/runtime/executor.hpp"
 #include "csl/values/architecture.hpp"
 
 namespace csl {
@@ -46,6 +47,9 @@ struct Capabilities {
 
 /// Starts CUDA on `device`, and leaves the current device as it was.
 Capabilities capabilities(int device = current_device());
+
+/// The limits that calls on this executor are planned for. A stream's are those of its own context.
+DeviceLimits device_limits(Executor executor);
 
 /// False for a dtype that CSL_OMIT_DTYPES left out. Such data can still be moved and filled.
 bool has_dtype(DType dtype);

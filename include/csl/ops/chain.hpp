@@ -50,12 +50,15 @@ class Chain {
     sqrt,
     rsqrt,
     round,
+    // These run as mul and divide_into, but differ from them for integers.
+    neg,
+    reciprocal,
   };
 
   struct Step {
     Op op;
     int input;  ///< The second operand's place among the inputs, or 0 for the first parameter.
-    double parameters[2];
+    Scalar parameters[2];
   };
 
   explicit Chain(const AnyView& x) { inputs_[0] = x; }
@@ -72,11 +75,11 @@ class Chain {
   Chain& subtract_from(const ViewOrScalar& a) { return combine(Op::subtract_from, a); }
   Chain& divide_into(const ViewOrScalar& a) { return combine(Op::divide_into, a); }
 
-  Chain& neg() { return mul(-1); }
-  Chain& reciprocal() { return divide_into(1); }
+  Chain& neg() { return append(Op::neg); }
+  Chain& reciprocal() { return append(Op::reciprocal); }
   Chain& leaky_relu(double slope = 0.01) { return prelu(slope); }
   Chain& relu() { return append(Op::relu); }
-  Chain& clip(double lo, double hi) { return append(Op::clip, lo, hi); }
+  Chain& clip(Scalar lo, Scalar hi) { return append(Op::clip, lo, hi); }
   Chain& sigmoid() { return append(Op::sigmoid); }
   Chain& tanh() { return append(Op::tanh); }
   Chain& silu() { return append(Op::silu); }
@@ -105,7 +108,7 @@ class Chain {
   [[nodiscard]] View<AnyView> inputs() const { return {inputs_, input_count_}; }
 
  private:
-  Chain& append(Op op, double first = 0, double second = 0) {
+  Chain& append(Op op, Scalar first = 0, Scalar second = 0) {
     if (step_count_ == kMaxSteps) {
       detail::fail(ErrorCode::unsupported, "Chain", "more than ", kMaxSteps, " steps");
     }
@@ -115,7 +118,7 @@ class Chain {
 
   Chain& combine(Op op, const ViewOrScalar& operand) {
     if (const Scalar* number = operand.scalar()) {
-      return append(op, number->visit([](auto value) { return static_cast<double>(value); }));
+      return append(op, *number);
     }
     if (input_count_ == kMaxInputs) {
       detail::fail(ErrorCode::unsupported, "Chain", "more than ", kMaxInputs, " tensors");
@@ -133,7 +136,9 @@ class Chain {
 };
 
 /// Runs a chain as one kernel. Its inputs broadcast to `out`, and every tensor may have any dtype
-/// and layout. It computes in float, or in double if any tensor is f64 or i64, and rounds once.
+/// and layout. If all have one integer dtype, and the single op of each step takes that dtype and
+/// those numbers, the result is that of the single ops. Any other chain computes with real numbers,
+/// precisely enough for every digit of an integer output, and rounds once.
 void evaluate(Executor executor, const AnySpan& out, const Chain& chain);
 
 }  // namespace csl

@@ -14,7 +14,7 @@ void copy(Executor executor, const AnySpan& out, const AnyView& x);
 void permute(Executor executor, const AnySpan& out, const AnyView& x, const Dims& order);
 
 /// Swaps two axes.
-void transpose(Executor executor, const AnySpan& out, const AnyView& x, int a = -2, int b = -1);
+void transpose(Executor executor, const AnySpan& out, const AnyView& x, Axis a = -2, Axis b = -1);
 
 /// Python's `x[start:stop:step, ...]`, with one value per axis. No `steps` means steps of 1.
 void slice(Executor executor, const AnySpan& out, const AnyView& x, const Dims& starts,

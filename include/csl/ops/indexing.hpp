@@ -15,19 +15,19 @@ namespace csl {
 /// ONNX's Gather, for every dtype: `out` has the shape of `table`, with that of `indices` in place
 /// of `axis`.
 void gather(Executor executor, const AnySpan& out, const AnyView& table, const AnyView& indices,
-            int axis, const AnySpan& out_of_range);
+            Axis axis, const AnySpan& out_of_range);
 
 /// ONNX's GatherElements: `out` has the shape of `indices`, which replace its index on `axis`.
 void gather_elements(Executor executor, const AnySpan& out, const AnyView& table,
-                     const AnyView& indices, int axis, const AnySpan& out_of_range);
+                     const AnyView& indices, Axis axis, const AnySpan& out_of_range);
 
 /// Adds each of `updates` to the element of `table` that gather() would take it from: PyTorch's
 /// index_add_. For floats, i32 and i64. Each addition is atomic and rounds, in no fixed order.
 void scatter_add(Executor executor, const AnySpan& table, const AnyView& updates,
-                 const AnyView& indices, int axis, const AnySpan& out_of_range);
+                 const AnyView& indices, Axis axis, const AnySpan& out_of_range);
 
 /// The same for gather_elements(): ONNX's ScatterElements with the reduction "add", in place.
 void scatter_add_elements(Executor executor, const AnySpan& table, const AnyView& updates,
-                          const AnyView& indices, int axis, const AnySpan& out_of_range);
+                          const AnyView& indices, Axis axis, const AnySpan& out_of_range);
 
 }  // namespace csl

@@ -12,23 +12,23 @@ namespace csl {
 /// (x - mean) / sqrt(variance + epsilon) * weight + bias, over the axes from `axis` on. The weight
 /// and the bias broadcast to `x`.
 void layer_norm(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& weight,
-                const AnyView& bias, double epsilon = 1e-5, int axis = -1,
+                const AnyView& bias, double epsilon = 1e-5, Axis axis = -1,
                 const AnySpan& scratch = {});
 
 /// x / sqrt(mean of x^2 + epsilon) * weight, likewise.
 void rms_norm(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& weight,
-              double epsilon = 1e-5, int axis = -1, const AnySpan& scratch = {});
+              double epsilon = 1e-5, Axis axis = -1, const AnySpan& scratch = {});
 
 /// add(sum, x, residual) and then layer_norm(out, sum), in one pass. `sum` is `{}` if it is not
 /// wanted. Either output may be either input.
 void add_layer_norm(Executor executor, const AnySpan& out, const AnySpan& sum, const AnyView& x,
                     const AnyView& residual, const AnyView& weight, const AnyView& bias,
-                    double epsilon = 1e-5, int axis = -1, const AnySpan& scratch = {});
+                    double epsilon = 1e-5, Axis axis = -1, const AnySpan& scratch = {});
 
 /// The same for rms_norm().
 void add_rms_norm(Executor executor, const AnySpan& out, const AnySpan& sum, const AnyView& x,
                   const AnyView& residual, const AnyView& weight, double epsilon = 1e-5,
-                  int axis = -1, const AnySpan& scratch = {});
+                  Axis axis = -1, const AnySpan& scratch = {});
 
 /// layer_norm() over each of `groups` groups of the channels, which are axis 1, and the axes after
 /// them. The weight and the bias have one value for each channel.
@@ -46,9 +46,9 @@ void mean_variance_norm(Executor executor, const AnySpan& out, const AnyView& x,
                         const AnySpan& scratch = {});
 
 /// x / max(norm, epsilon) along `axis`, and 0 where that divisor is 0.
-void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, int axis = -1,
+void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, Axis axis = -1,
                   double epsilon = 0, const AnySpan& scratch = {});
-void l2_normalize(Executor executor, const AnySpan& out, const AnyView& x, int axis = -1,
+void l2_normalize(Executor executor, const AnySpan& out, const AnyView& x, Axis axis = -1,
                   double epsilon = 0, const AnySpan& scratch = {});
 
 /// x * (bias + alpha / size * the sum of x^2 over `size` channels)^-beta, where the channels are

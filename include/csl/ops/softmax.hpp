@@ -8,10 +8,10 @@
 
 namespace csl {
 
-void softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis = -1,
+void softmax(Executor executor, const AnySpan& out, const AnyView& x, Axis axis = -1,
              const AnySpan& scratch = {});
 
-void log_softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis = -1,
+void log_softmax(Executor executor, const AnySpan& out, const AnyView& x, Axis axis = -1,
                  const AnySpan& scratch = {});
 
 }  // namespace csl

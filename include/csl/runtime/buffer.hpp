@@ -5,12 +5,14 @@
 #include <new>
 #include <utility>
 
+#include "csl/runtime/device.hpp"
 #include "csl/runtime/executor.hpp"
 
 namespace csl {
 
 /// Owns uninitialised bytes: stream-ordered GPU memory, or host memory on csl::host. Move-only.
-/// It allocates, copies and frees on its stream, which must outlive it.
+/// It allocates, copies and frees on its stream, which must outlive it. A GPU with no memory
+/// pools takes cudaMalloc() and cudaFree() instead, which wait for it and cannot be captured.
 class Buffer {
  public:
   Buffer() = default;
@@ -22,7 +24,11 @@ class Buffer {
     if (executor.is_stream()) {
       // Whole words, for the 16-bit atomics of old GPUs. A size that would wrap fails as it is.
       const std::size_t in_words = (size + 3) / 4 * 4;
-      check_cuda(cudaMallocAsync(&data_, in_words > size ? in_words : size, executor.stream()),
+      const std::size_t bytes = in_words > size ? in_words : size;
+      is_pooled_ = detail::device_attribute("Buffer", cudaDevAttrMemoryPoolsSupported,
+                                            current_device("Buffer")) != 0;
+      check_cuda(is_pooled_ ? cudaMallocAsync(&data_, bytes, executor.stream())
+                            : cudaMalloc(&data_, bytes),
                  "Buffer");
       return;
     }
@@ -44,7 +50,8 @@ class Buffer {
     if (!executor_.is_stream()) {
       ::operator delete(data_, kHostAlignment);
     } else if (data_ != nullptr) {
-      cudaFreeAsync(data_, executor_.stream());  // May fail at exit, once CUDA has shut down.
+      // These may fail at exit, once CUDA has shut down.
+      is_pooled_ ? cudaFreeAsync(data_, executor_.stream()) : cudaFree(data_);
     }
   }
 
@@ -52,15 +59,15 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Executor executor() const { return executor_; }
 
-  /// Enqueues a copy of size() bytes from host memory. Pageable memory may be reused on return;
-  /// pinned memory must stay as it is until the stream has caught up.
-  void upload(const void* source) const { transfer(data_, source, cudaMemcpyHostToDevice); }
+  /// Copies size() bytes from host memory. It waits for pageable memory, which may then be reused,
+  /// and refuses that during a graph capture. From pinned memory it only enqueues the copy, so that
+  /// must stay as it is until the stream has caught up.
+  void upload(const void* source) const {
+    transfer("upload", data_, source, cudaMemcpyHostToDevice);
+  }
 
   /// Copies size() bytes to host memory, and waits for them.
-  void download(void* target) const {
-    transfer(target, data_, cudaMemcpyDeviceToHost);
-    executor_.synchronize();
-  }
+  void download(void* target) const { transfer("download", target, data_, cudaMemcpyDeviceToHost); }
 
  private:
   static constexpr std::align_val_t kHostAlignment{256};  // As on the GPU, so that plans match.
@@ -69,25 +76,44 @@ class Buffer {
     std::swap(executor_, other.executor_);
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
+    std::swap(is_pooled_, other.is_pooled_);
   }
 
-  void transfer(void* target, const void* source, cudaMemcpyKind direction) const {
+  void transfer(const char* op, void* target, const void* source, cudaMemcpyKind direction) const {
     if (size_ == 0) {
       return;
     }
     if (target == nullptr || source == nullptr) {
-      detail::fail(ErrorCode::invalid_argument, "Buffer", "the host pointer is null");
+      detail::fail(ErrorCode::invalid_argument, op, "the host pointer is null");
     }
-    if (executor_.is_stream()) {
-      check_cuda(cudaMemcpyAsync(target, source, size_, direction, executor_.stream()), "Buffer");
-    } else {
+    if (!executor_.is_stream()) {
       std::memcpy(target, source, size_);
+      return;
     }
+    const bool waits = direction == cudaMemcpyDeviceToHost || is_pageable(op, source);
+    cudaStreamCaptureStatus capture{};
+    check_cuda(cudaStreamIsCapturing(executor_.stream(), &capture), op);
+    if (waits && capture != cudaStreamCaptureStatusNone) {
+      detail::fail(ErrorCode::invalid_argument, op,
+                   "the stream is being captured, so it cannot be "
+                   "waited for; a graph can hold only an upload from pinned host memory");
+    }
+    check_cuda(cudaMemcpyAsync(target, source, size_, direction, executor_.stream()), op);
+    if (waits) {
+      check_cuda(cudaStreamSynchronize(executor_.stream()), op);
+    }
+  }
+
+  static bool is_pageable(const char* op, const void* pointer) {
+    cudaPointerAttributes place{};
+    check_cuda(cudaPointerGetAttributes(&place, pointer), op);
+    return place.type == cudaMemoryTypeUnregistered;
   }
 
   Executor executor_ = host;
   void* data_ = nullptr;
   std::size_t size_ = 0;
+  bool is_pooled_ = false;
 };
 
 }  // namespace csl

@@ -29,4 +29,13 @@ inline std::string device_name(int device = current_device()) {
   return properties.name;
 }
 
+namespace detail {
+
+inline int device_attribute(const char* where, cudaDeviceAttr attribute, int device) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), where);
+  return value;
+}
+
+}  // namespace detail
 }  // namespace csl

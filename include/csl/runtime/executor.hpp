@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 
 #include "csl/runtime/check_cuda.hpp"
+#include "csl/runtime/device_limits.hpp"
 #include "csl/runtime/dry_run.hpp"
 
 // What stream 0 means in the caller's file, whichever way csl itself was compiled.
@@ -37,6 +39,22 @@ class Executor {
   Executor(Host /*host*/) {}
   Executor(DryRun& run) : dry_run_(&run) {}
 
+  /// The same executor, with calls planned for other limits. A stream keeps to its context's own
+  /// wherever those are lower.
+  [[nodiscard]] Executor with_limits(const DeviceLimits& limits) const {
+    require_limit("sm_count", limits.sm_count, 1, 1 << 16);
+    require_limit("threads_per_sm", limits.threads_per_sm, 1, 1 << 16);
+    require_limit("shared_bytes", limits.shared_bytes, DeviceLimits::kLeastSharedBytes, 1 << 20);
+    require_limit("cluster_blocks", limits.cluster_blocks, 1, 16);
+    require_limit("l2_bytes", limits.l2_bytes, 0, std::int64_t{1} << 40);
+    Executor limited = *this;
+    limited.limits_ = limits;
+    return limited;
+  }
+
+  /// What with_limits() was given, if anything.
+  [[nodiscard]] const std::optional<DeviceLimits>& given_limits() const { return limits_; }
+
   [[nodiscard]] bool is_stream() const { return stream_ != nullptr; }
   [[nodiscard]] DryRun* dry_run() const { return dry_run_; }
 
@@ -55,8 +73,17 @@ class Executor {
   }
 
  private:
+  static void require_limit(const char* name, std::int64_t value, std::int64_t least,
+                            std::int64_t most) {
+    if (value < least || value > most) {
+      detail::fail(ErrorCode::invalid_argument, "Executor::with_limits", name, " must be from ",
+                   least, " to ", most, ", not ", value);
+    }
+  }
+
   cudaStream_t stream_ = nullptr;
   DryRun* dry_run_ = nullptr;
+  std::optional<DeviceLimits> limits_;
 };
 
 }  // namespace csl

@@ -18,7 +18,8 @@ class Tensor {
 
   Tensor() = default;
   Tensor(Executor executor, const Dims& shape)
-      : layout_(shape), buffer_(executor, static_cast<std::size_t>(layout_.size()) * sizeof(T)) {}
+      : layout_(shape, "Tensor"),
+        buffer_(executor, static_cast<std::size_t>(layout_.size()) * sizeof(T)) {}
 
   Tensor(Tensor&& other) noexcept { *this = std::move(other); }
   Tensor& operator=(Tensor&& other) noexcept {
@@ -44,10 +45,19 @@ class Tensor {
   operator TensorView<T>() const { return view(); }
   operator AnyView() const { return view(); }
 
-  /// Enqueues a copy of size() elements from host memory.
+  /// Copies size() elements from host memory; see Buffer::upload().
   void upload(View<T> source) {
     require_size("Tensor::upload", source.size());
     buffer_.upload(source.data());
+  }
+
+  /// A std::vector<bool> holds bits, so it needs a copy as bytes.
+  template <
+      class Bits,
+      std::enable_if_t<std::is_same_v<Bits, std::vector<bool>> && std::is_same_v<T, bool>, int> = 0>
+  void upload(const Bits& source) {
+    require_size("Tensor::upload", static_cast<std::int64_t>(source.size()));
+    buffer_.upload(std::vector<std::uint8_t>(source.begin(), source.end()).data());
   }
 
   /// Copies size() elements to host memory, and waits for them.
@@ -57,9 +67,15 @@ class Tensor {
   }
 
   [[nodiscard]] std::vector<T> download() const {
-    std::vector<T> values(static_cast<std::size_t>(size()));
-    download(values);
-    return values;
+    constexpr bool kIsBool = std::is_same_v<T, bool>;
+    std::vector<std::conditional_t<kIsBool, std::uint8_t, T>> values(
+        static_cast<std::size_t>(size()));
+    buffer_.download(values.data());
+    if constexpr (kIsBool) {
+      return {values.begin(), values.end()};
+    } else {
+      return values;
+    }
   }
 
  private:

@@ -93,6 +93,21 @@ class Dims {
   std::int64_t values_[kMaxRank] = {};
 };
 
+/// An op's axis, which counts from the end if it is negative. Any integer converts to it, but a
+/// real number does not: that was meant for another parameter, such as an epsilon or a zero point.
+class Axis {
+ public:
+  template <class Int, std::enable_if_t<std::is_convertible_v<Int, std::int64_t> &&
+                                            !std::is_floating_point_v<Int>,
+                                        int> = 0>
+  constexpr Axis(Int value) : value_(static_cast<std::int64_t>(value)) {}
+
+  constexpr operator std::int64_t() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
 namespace detail {
 
 /// Checks `axis` against `rank`, counting a negative one from the end.
@@ -101,6 +116,14 @@ inline int resolve_axis(const char* where, std::int64_t axis, int rank) {
     fail(ErrorCode::invalid_argument, where, "axis ", axis, " is out of range for rank ", rank);
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+/// For an op that adds an axis to `shape`.
+inline void require_spare_axis(const char* where, const Dims& shape) {
+  if (shape.size() == kMaxRank) {
+    fail(ErrorCode::invalid_argument, where, "the input has shape ", shape,
+         ", and one more axis makes more than ", kMaxRank, " axes");
+  }
 }
 
 inline void require_one_per_axis(const char* where, const char* name, const Dims& values,

@@ -80,30 +80,38 @@ inline std::string to_string(DType dtype) {
 namespace detail {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_dtype(
-    const char* op, DType dtype, std::initializer_list<DType> taken) {
+    const char* op, const char* argument, DType dtype, std::initializer_list<DType> taken) {
   std::string names;
   for (const DType other : taken) {
     names += " " + to_string(other);
   }
-  fail(ErrorCode::unsupported, op, "no kernel for ", dtype, "; it takes", names);
+  fail(ErrorCode::unsupported, op, "no kernel for ", dtype, "; it takes", names, " as the ",
+       argument);
+}
+
+template <class... Listed>
+constexpr bool is_among(TypeList<Listed...> /*list*/, DType dtype) {
+  return ((dtype == dtype_of<Listed>) || ...);
 }
 
 }  // namespace detail
 
 /// Calls `visit(TypeTag<T>{})` for the listed type that `dtype` stands for. Any other dtype is an
-/// error in the name of `op`.
+/// error in the name of `op` and its `argument`.
 template <class... Listed, class Visit>
-void dispatch(const char* op, TypeList<Listed...> /*list*/, DType dtype, const Visit& visit) {
+void dispatch(const char* op, TypeList<Listed...> /*list*/, DType dtype, const Visit& visit,
+              const char* argument = "input") {
   if (!((dtype == dtype_of<Listed> && (visit(TypeTag<Listed>{}), true)) || ...)) {
-    detail::refuse_dtype(op, dtype, {dtype_of<Listed>...});
+    detail::refuse_dtype(op, argument, dtype, {dtype_of<Listed>...});
   }
 }
 
-/// Bytes per element.
-inline int size_of(DType dtype) {
+/// Bytes per element. `where` is the name that an error carries.
+inline int size_of(DType dtype, const char* where = "size_of") {
   int size = 0;
-  dispatch("size_of", AllTypes{}, dtype,
-           [&](auto tag) { size = sizeof(typename decltype(tag)::type); });
+  dispatch(
+      where, AllTypes{}, dtype, [&](auto tag) { size = sizeof(typename decltype(tag)::type); },
+      "dtype");
   return size;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -35,6 +36,9 @@ template <class T>
 [[gnu::cold, gnu::noinline]] void append_text(std::string& text, const T& part) {
   if constexpr (std::is_convertible_v<const T&, std::string>) {
     text += part;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    char digits[32];  // The fewest that read back as the same number.
+    text.append(digits, std::to_chars(digits, digits + sizeof(digits), part).ptr);
   } else {
     using std::to_string;
     text += to_string(part);

@@ -13,9 +13,10 @@ class Layout {
   /// Rank 0: one element.
   Layout() = default;
 
-  /// Contiguous and row-major.
-  explicit Layout(const Dims& shape) : shape_(shape), strides_(shape) {
-    check_shape();
+  /// Contiguous and row-major. An error names the function `where` and its argument `name`.
+  explicit Layout(const Dims& shape, const char* where = "Layout", const char* name = "the tensor")
+      : shape_(shape), strides_(shape) {
+    check_shape(where, name);
     std::int64_t stride = 1;
     for (int axis = rank() - 1; axis >= 0; --axis) {
       strides_[axis] = stride;
@@ -23,10 +24,12 @@ class Layout {
     }
   }
 
-  Layout(const Dims& shape, const Dims& strides) : shape_(shape), strides_(strides) {
-    detail::require_one_per_axis("Layout", "strides", strides, shape);
-    check_shape();
-    check_strides();
+  Layout(const Dims& shape, const Dims& strides, const char* where = "Layout",
+         const char* name = "the tensor")
+      : shape_(shape), strides_(strides) {
+    detail::require_one_per_axis(where, "strides", strides, shape);
+    check_shape(where, name);
+    check_strides(where, name);
   }
 
   /// Of shape [0].
@@ -70,20 +73,21 @@ class Layout {
   // Leaves room to turn any count or offset into bytes, and to add a few of those, in 64 bits.
   static constexpr std::int64_t kLimit = std::int64_t{1} << 56;
 
-  void check_shape() const {
+  void check_shape(const char* where, const char* name) const {
     std::int64_t count = 1;
     for (const std::int64_t extent : shape_) {
       if (extent < 0) {
-        detail::fail(ErrorCode::invalid_argument, "Layout", "negative extent in shape ", shape_);
+        detail::fail(ErrorCode::invalid_argument, where, name, " has a negative extent in shape ",
+                     shape_);
       }
       if (extent > 0 && (__builtin_mul_overflow(count, extent, &count) || count > kLimit)) {
-        detail::fail(ErrorCode::invalid_argument, "Layout", "shape ", shape_,
+        detail::fail(ErrorCode::invalid_argument, where, name, " of shape ", shape_,
                      " has more than 2^56 elements");
       }
     }
   }
 
-  void check_strides() const {
+  void check_strides(const char* where, const char* name) const {
     std::int64_t reach = 0;
     for (int axis = 0; axis < rank(); ++axis) {
       const std::int64_t stride = strides_[axis];
@@ -91,8 +95,8 @@ class Layout {
       if (stride < -kLimit || stride > kLimit ||
           __builtin_mul_overflow(shape_[axis], std::abs(stride), &along_axis) ||
           along_axis > kLimit * 2 - reach) {
-        detail::fail(ErrorCode::invalid_argument, "Layout", "strides ", strides_, " of shape ",
-                     shape_, " reach past 2^56 elements");
+        detail::fail(ErrorCode::invalid_argument, where, "the strides ", strides_, " of ", name,
+                     " of shape ", shape_, " reach past 2^56 elements");
       }
       reach += shape_[axis] > 1 ? along_axis : 0;
     }

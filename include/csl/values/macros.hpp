@@ -10,6 +10,9 @@
 // the planner, and this takes a second off that.
 #define CSL_OUTLINED __attribute__((noinline))
 
+// Keeps a rarely taken branch out of the way of the usual code.
+#define CSL_UNLIKELY(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
+
 // Kernel code is inlined and unrolled so that its arrays stay in registers. The host compiler is
 // left to choose, which keeps the host executor small.
 #ifdef __CUDA_ARCH__

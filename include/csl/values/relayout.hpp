@@ -54,7 +54,7 @@ inline Layout permute_layout(const char* where, const Layout& from, const Dims& 
   return {shape, strides};
 }
 
-inline Layout transpose_layout(const char* where, const Layout& from, int a, int b) {
+inline Layout transpose_layout(const char* where, const Layout& from, Axis a, Axis b) {
   Dims order;
   for (int axis = 0; axis < from.rank(); ++axis) {
     order.push_back(axis);
@@ -89,7 +89,7 @@ inline Sublayout window_layout(const char* where, const Layout& from, const Dims
                                const Dims& shape) {
   require_one_per_axis(where, "offsets", offsets, from.shape());
   require_one_per_axis(where, "the window", shape, from.shape());
-  Sublayout window{{shape, from.strides()}};
+  Sublayout window{{shape, from.strides(), where, "the window"}};
   for (int axis = 0; axis < from.rank(); ++axis) {
     if (offsets[axis] < 0 || offsets[axis] > from.shape()[axis] - shape[axis]) {
       fail(ErrorCode::shape_mismatch, where, "shape ", shape, " at offsets ", offsets,
@@ -123,7 +123,7 @@ inline Layout broadcast_layout(const char* where, const Layout& from, const Dims
   for (int axis = 0; axis < shape.size(); ++axis) {
     strides.push_back(broadcast_stride(from, axis, shape.size()));
   }
-  return {shape, strides};
+  return {shape, strides, where, "the result"};
 }
 
 /// Replaces one -1 in `shape` so that it holds as many elements as `from`.
@@ -132,12 +132,12 @@ inline Dims infer_shape(const char* where, const Layout& from, const Dims& shape
   for (int axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == -1) {
       inferred[axis] = 1;
-      const std::int64_t others = Layout(inferred).size();
+      const std::int64_t others = Layout(inferred, where, "the result").size();
       inferred[axis] = others == 0 ? 0 : from.size() / others;
       break;
     }
   }
-  if (Layout(inferred).size() != from.size()) {
+  if (Layout(inferred, where, "the result").size() != from.size()) {
     fail(ErrorCode::shape_mismatch, where, "cannot reshape ", from.shape(), " to ", shape);
   }
   return inferred;
@@ -181,6 +181,7 @@ inline Layout squeeze_layout(const char* where, const Layout& from, int axis) {
 }
 
 inline Layout unsqueeze_layout(const char* where, const Layout& from, int axis) {
+  require_spare_axis(where, from.shape());
   Dims shape = from.shape();
   shape.insert(resolve_axis(where, axis, from.rank() + 1), 1);
   return reshape_layout(where, from, shape);
@@ -188,6 +189,7 @@ inline Layout unsqueeze_layout(const char* where, const Layout& from, int axis) 
 
 inline Layout slide_layout(const char* where, const Layout& from, int axis, std::int64_t size,
                            std::int64_t step, std::int64_t dilation) {
+  require_spare_axis(where, from.shape());
   axis = resolve_axis(where, axis, from.rank());
   Dims shape = from.shape();
   Dims strides = from.strides();
@@ -200,7 +202,7 @@ inline Layout slide_layout(const char* where, const Layout& from, int axis, std:
   shape.push_back(size);
   strides.push_back(strides[axis] * (size > 1 ? dilation : 1));
   strides[axis] *= shape[axis] > 1 ? step : 1;
-  return {shape, strides};
+  return {shape, strides, where, "the result"};
 }
 
 }  // namespace detail

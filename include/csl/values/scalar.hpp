@@ -10,6 +10,8 @@ namespace csl {
 /// A number passed by value. Integers are kept apart, since a double cannot hold every int64.
 class Scalar {
  public:
+  Scalar() = default;
+
   template <class T, std::enable_if_t<std::is_constructible_v<double, T>, int> = 0>
   Scalar(T value) : real_(static_cast<double>(value)), is_integer_(std::is_integral_v<T>) {
     if constexpr (std::is_integral_v<T>) {
@@ -24,10 +26,14 @@ class Scalar {
     return is_integer_ ? use(integer_) : use(real_);
   }
 
+  [[gnu::cold]] friend std::string to_string(const Scalar& number) {
+    return number.visit([](auto value) { return detail::text(value); });
+  }
+
  private:
-  double real_;
+  double real_ = 0;
   std::int64_t integer_ = 0;
-  bool is_integer_;
+  bool is_integer_ = true;
 };
 
 }  // namespace csl

@@ -25,7 +25,7 @@ template <>
 class ElementType<void> {
  public:
   ElementType() = default;
-  explicit ElementType(DType dtype) : dtype_(dtype), size_(size_of(dtype)) {}
+  explicit ElementType(DType dtype) : dtype_(dtype), size_(size_of(dtype, "TensorSpan")) {}
   template <class U>
   explicit ElementType(const ElementType<U>& /*other*/) : dtype_(dtype_of<U>), size_(sizeof(U)) {}
 
@@ -64,21 +64,21 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
 
   /// Contiguous and row-major.
   template <class U = T, IfTyped<U> = 0>
-  TensorSpan(T* data, const Dims& shape) : data_(data), layout_(shape) {}
+  TensorSpan(T* data, const Dims& shape) : data_(data), layout_(shape, "TensorSpan", "the view") {}
 
   /// With strides in elements; `data` points to the element at index 0 on every axis.
   template <class U = T, IfTyped<U> = 0>
   TensorSpan(T* data, const Dims& shape, const Dims& strides)
-      : data_(data), layout_(shape, strides) {}
+      : data_(data), layout_(shape, strides, "TensorSpan", "the view") {}
 
   /// The same two forms for AnySpan and AnyView.
   template <class U = T, IfErased<U> = 0>
   TensorSpan(T* data, DType dtype, const Dims& shape)
-      : Element(dtype), data_(data), layout_(shape) {}
+      : Element(dtype), data_(data), layout_(shape, "TensorSpan", "the view") {}
 
   template <class U = T, IfErased<U> = 0>
   TensorSpan(T* data, DType dtype, const Dims& shape, const Dims& strides)
-      : Element(dtype), data_(data), layout_(shape, strides) {}
+      : Element(dtype), data_(data), layout_(shape, strides, "TensorSpan", "the view") {}
 
   template <class U, std::enable_if_t<detail::kViewConverts<U, T>, int> = 0>
   TensorSpan(const TensorSpan<U>& other)
@@ -179,13 +179,14 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
 
   /// Another layout over the same memory.
   [[nodiscard]] TensorSpan with(const detail::Sublayout& part) const {
-    using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
     TensorSpan view = *this;
     view.layout_ = part.layout;
     // A null pointer stays null, so that an op can still refuse it.
     if (data_ != nullptr && !view.empty()) {
-      view.data_ =
-          reinterpret_cast<T*>(reinterpret_cast<Byte*>(data_) + part.offset * this->element_size());
+      // As a number, since an address that wraps is for an op to refuse.
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      view.data_ = reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(data_) +
+                                        part.offset * this->element_size());
     }
     return view;
   }

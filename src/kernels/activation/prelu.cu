@@ -12,9 +12,9 @@ void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyVie
 }
 
 void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope,
-           int axis) {
-  axis = detail::resolve_axis("prelu", axis, x.rank());
-  prelu(executor, out, x, detail::along_axis("prelu", "slope", slope, x, axis));
+           Axis axis) {
+  const int along = detail::resolve_axis("prelu", axis, x.rank());
+  prelu(executor, out, x, detail::along_axis("prelu", "slope", slope, x, along));
 }
 
 }  // namespace csl

@@ -16,7 +16,11 @@ void leaky_relu(Executor executor, const AnySpan& out, const AnyView& x, double 
   Ops::run<fn::LeakyRelu>("leaky_relu", executor, out, x, slope);
 }
 
-void clip(Executor executor, const AnySpan& out, const AnyView& x, double lo, double hi) {
+void clip(Executor executor, const AnySpan& out, const AnyView& x, Scalar lo, Scalar hi) {
+  if (detail::is_integer(x.dtype())) {
+    detail::require_whole("clip", "lo", x.dtype(), lo);
+    detail::require_whole("clip", "hi", x.dtype(), hi);
+  }
   Ops::run<fn::Clip>("clip", executor, out, x, lo, hi);
 }
 

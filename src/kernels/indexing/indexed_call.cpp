@@ -90,7 +90,7 @@ std::optional<IndexedCall::Work> IndexedCall::validate(IndexedOperand written) c
     fail(ErrorCode::shape_mismatch, op, "the updates have shape ", dense.shape(),
          ", which does not broadcast to ", spread.shape);
   }
-  const AnyView whole = dense.broadcast_to(spread.shape);
+  const AnyView whole = dense.with({broadcast_layout(op, dense.layout(), spread.shape)});
   if (whole.empty()) {
     return std::nullopt;
   }

@@ -25,7 +25,7 @@ struct IndexedCall {
   const AnyView& dense;
   const AnyView& table;
   const AnyView& indices;
-  int axis;
+  Axis axis;
   const AnySpan& out_of_range;
 
   /// Checks the call. Empty if there is nothing to do.

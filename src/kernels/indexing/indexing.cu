@@ -17,12 +17,13 @@ void run(const Call& call) {
   if (!work) {
     return;
   }
+  const auto target = detail::find_target<detail::kBuiltBackends>(call.op, call.executor);
   work->geometry.for_each_piece([&](const auto& piece) {
     detail::dispatch_size<detail::kChunkBytes>(piece.element_size[detail::kDense], [&](auto bytes) {
       if constexpr (bytes() >= kLeastBytes) {
         const auto launch = [&](auto in_rows) {
           using Body = detail::IndexedKernel<decltype(bytes)::value, Addend, in_rows()>;
-          detail::launch<detail::kBuiltTargets>(call.op, call.executor, Body{{piece, work->axis}});
+          detail::launch<detail::kBuiltBackends>(target, Body{{piece, work->axis}});
         };
         has_misaligned_rows(piece) ? launch(std::bool_constant<(bytes() < detail::kChunkBytes)>{})
                                    : launch(std::false_type{});
@@ -32,33 +33,36 @@ void run(const Call& call) {
 }
 
 void scatter(const Call& call) {
-  detail::dispatch_built(call.op, AddendTypes{}, call.table.dtype(), [&](auto tag) {
-    using T = typename decltype(tag)::type;
-    run<T, sizeof(T)>(call);
-  });
+  detail::dispatch_built(
+      call.op, AddendTypes{}, call.table.dtype(),
+      [&](auto tag) {
+        using T = typename decltype(tag)::type;
+        run<T, sizeof(T)>(call);
+      },
+      "table");
 }
 
 }  // namespace
 
 void gather(Executor executor, const AnySpan& out, const AnyView& table, const AnyView& indices,
-            int axis, const AnySpan& out_of_range) {
+            Axis axis, const AnySpan& out_of_range) {
   run<void, 1>({"gather", executor, Call::Form::slices, out, table, indices, axis, out_of_range});
 }
 
 void gather_elements(Executor executor, const AnySpan& out, const AnyView& table,
-                     const AnyView& indices, int axis, const AnySpan& out_of_range) {
+                     const AnyView& indices, Axis axis, const AnySpan& out_of_range) {
   run<void, 1>(
       {"gather_elements", executor, Call::Form::elements, out, table, indices, axis, out_of_range});
 }
 
 void scatter_add(Executor executor, const AnySpan& table, const AnyView& updates,
-                 const AnyView& indices, int axis, const AnySpan& out_of_range) {
+                 const AnyView& indices, Axis axis, const AnySpan& out_of_range) {
   scatter(
       {"scatter_add", executor, Call::Form::slices, updates, table, indices, axis, out_of_range});
 }
 
 void scatter_add_elements(Executor executor, const AnySpan& table, const AnyView& updates,
-                          const AnyView& indices, int axis, const AnySpan& out_of_range) {
+                          const AnyView& indices, Axis axis, const AnySpan& out_of_range) {
   scatter({"scatter_add_elements", executor, Call::Form::elements, updates, table, indices, axis,
            out_of_range});
 }

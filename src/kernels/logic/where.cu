@@ -23,11 +23,11 @@ template <class Element>
 void run_where(Executor executor, const AnySpan& out, const AnyView& condition,
                const ViewOrScalar& a, const ViewOrScalar& b) {
   const auto run = [&](const auto& op, const auto&... choices) {
-    elementwise<kBuiltTargets>(kOp, executor, op,
-                               {operand_of(out), operand_of(condition), operand_of(choices)...});
+    elementwise<kBuiltBackends>(kOp, executor, op,
+                                {operand_of(out), operand_of(condition), operand_of(choices)...});
   };
   const auto bits_of = [&](const Scalar* number) {
-    require_representable(kOp, out.dtype(), *number);
+    require_representable(kOp, {"input", number == a.scalar() ? 1 : 2}, out.dtype(), *number);
     return static_cast<Element>(bit_pattern(out.dtype(), *number));
   };
   using WithNumber = WhereNumber<Element>;

@@ -6,11 +6,11 @@ void csl::dequantize(Executor executor, const AnySpan& out, const AnyView& x, do
 }
 
 void csl::dequantize(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& scale,
-                     int axis) {
+                     Axis axis) {
   detail::Quantization<false>(executor, out, x).with_tensors(axis, scale);
 }
 
 void csl::dequantize(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& scale,
-                     const AnyView& zero_point, int axis) {
+                     const AnyView& zero_point, Axis axis) {
   detail::Quantization<false>(executor, out, x).with_tensors(axis, scale, zero_point);
 }

@@ -2,6 +2,8 @@
 
 // What quantize and dequantize share: they differ only in which side is the output.
 
+#include <cmath>
+
 #include "family.cuh"
 
 namespace csl::detail {
@@ -27,15 +29,16 @@ template <bool kQuantizes>
 class Quantization {
   static constexpr const char* kOp = kQuantizes ? "quantize" : "dequantize";
 
-  template <class Q>
-  using Functor = std::conditional_t<kQuantizes, fn::Quantize<Q>, fn::Dequantize>;
+  template <class Q, class Scale = float>
+  using Functor = std::conditional_t<kQuantizes, fn::Quantize<Q, Scale>, fn::Dequantize>;
 
   template <class F, class Real, class Q, class... Parameters>
   using Op = std::conditional_t<kQuantizes, PackOp<F, Q, Real, Parameters...>,
                                 PackOp<F, Real, Q, Parameters...>>;
 
   template <class Real, class Q, class Scale>
-  using WithScales = TypeList<Op<Functor<Q>, Real, Q, Scale>, Op<Functor<Q>, Real, Q, Scale, Q>>;
+  using WithScales =
+      TypeList<Op<Functor<Q, Scale>, Real, Q, Scale>, Op<Functor<Q, Scale>, Real, Q, Scale, Q>>;
 
   template <class Q>
   struct Forms {
@@ -56,9 +59,14 @@ class Quantization {
       : executor_(executor), out_(out), x_(x) {}
 
   void with_numbers(double scale, double zero_point) const {
+    const auto kept = static_cast<float>(scale);
+    if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
+      fail(ErrorCode::invalid_argument, kOp, "a scale of ", scale,
+           " is outside the range of a float");
+    }
     dispatch_types([&](auto real, auto quantized) {
       using Q = typename decltype(quantized)::type;
-      require_representable(kOp, dtype_of<Q>, zero_point);
+      require_representable(kOp, {"zero point"}, dtype_of<Q>, zero_point);
       const Op<PerTensor<Functor<Q>>, typename decltype(real)::type, Q> op(
           {static_cast<float>(scale), static_cast<float>(zero_point)});
       Ops::launch(kOp, executor_, op, out_, x_);
@@ -67,7 +75,7 @@ class Quantization {
 
   /// `zero_point` is one view or none.
   template <class... ZeroPoint>
-  void with_tensors(int axis, const AnyView& scale, const ZeroPoint&... zero_point) const {
+  void with_tensors(Axis axis, const AnyView& scale, const ZeroPoint&... zero_point) const {
     dispatch_types([&](auto real, auto quantized) {
       using Real = typename decltype(real)::type;
       using Q = typename decltype(quantized)::type;
@@ -75,10 +83,11 @@ class Quantization {
        ...);
       const auto launch = [&](auto tag) {
         using Scale = typename decltype(tag)::type;
-        Ops::launch(kOp, executor_,
-                    Op<Functor<Q>, Real, Q, Scale, std::conditional_t<true, Q, ZeroPoint>...>(),
-                    out_, x_, along_axis(kOp, "scale", scale, x_, axis),
-                    along_axis(kOp, "zero point", zero_point, x_, axis)...);
+        Ops::launch(
+            kOp, executor_,
+            Op<Functor<Q, Scale>, Real, Q, Scale, std::conditional_t<true, Q, ZeroPoint>...>(),
+            out_, x_, along_axis(kOp, "scale", scale, x_, axis),
+            along_axis(kOp, "zero point", zero_point, x_, axis)...);
       };
       if (scale.dtype() == DType::f32) {
         launch(TypeTag<float>{});
@@ -92,10 +101,14 @@ class Quantization {
  private:
   template <class Visit>
   void dispatch_types(const Visit& visit) const {
-    dispatch(kOp, RealTypes{}, kQuantizes ? x_.dtype() : out_.dtype(), [&](auto real) {
-      dispatch(kOp, QuantizedTypes{}, kQuantizes ? out_.dtype() : x_.dtype(),
-               [&](auto quantized) { visit(real, quantized); });
-    });
+    dispatch(
+        kOp, RealTypes{}, kQuantizes ? x_.dtype() : out_.dtype(),
+        [&](auto real) {
+          dispatch(
+              kOp, QuantizedTypes{}, kQuantizes ? out_.dtype() : x_.dtype(),
+              [&](auto quantized) { visit(real, quantized); }, kQuantizes ? "output" : "input");
+        },
+        kQuantizes ? "input" : "output");
   }
 
   Executor executor_;

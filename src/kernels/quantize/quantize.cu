@@ -6,11 +6,11 @@ void csl::quantize(Executor executor, const AnySpan& out, const AnyView& x, doub
 }
 
 void csl::quantize(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& scale,
-                   int axis) {
+                   Axis axis) {
   detail::Quantization<true>(executor, out, x).with_tensors(axis, scale);
 }
 
 void csl::quantize(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& scale,
-                   const AnyView& zero_point, int axis) {
+                   const AnyView& zero_point, Axis axis) {
   detail::Quantization<true>(executor, out, x).with_tensors(axis, scale, zero_point);
 }

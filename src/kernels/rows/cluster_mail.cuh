@@ -6,16 +6,18 @@
 #include <cstdint>
 
 #include "csl/device/bits.cuh"
+#include "csl/engine/kernels/block.cuh"
 #include "staging/byte_barrier.cuh"
 
 namespace csl::detail {
 
 struct ClusterMail {
+  Block block;
   ByteBarrier barrier;
 
   /// Every thread calls this first. Each block is to get `bytes`.
-  CSL_INLINE void open(std::uint32_t thread, std::uint32_t bytes) const {
-    if (thread == 0) {
+  CSL_INLINE void open(std::uint32_t bytes) const {
+    if (block.thread() == 0) {
       barrier.start(1);
       barrier.expect(bytes);
       barrier.arrive();
@@ -27,29 +29,45 @@ struct ClusterMail {
   /// Every thread calls this before any sends.
   static CSL_INLINE void wait_until_all_are_open() { CSL_HOPPER_ASM("barrier.cluster.wait;" : :); }
 
-  template <int Bytes>
-  CSL_INLINE void send([[maybe_unused]] std::uint32_t block, [[maybe_unused]] std::uint32_t address,
-                       [[maybe_unused]] const Bits<Bytes>& value) const {
-    [[maybe_unused]] const std::uint32_t there = in_block(block, address);
-    [[maybe_unused]] const std::uint32_t counter = in_block(block, barrier.address);
-    if constexpr (Bytes == 4) {
+  /// Stores `value` at `address` in the block with this rank in the cluster.
+  template <class Value>
+  CSL_INLINE void send(std::uint32_t rank, std::uint32_t address, const Value& value) const {
+#ifdef __CUDA_ARCH__
+    [[maybe_unused]] const std::uint32_t there = in_block(rank, address);
+    [[maybe_unused]] const std::uint32_t counter = in_block(rank, barrier.address);
+    std::uint32_t words[sizeof(Value) / 4];
+    memcpy(words, &value, sizeof(Value));
+    if constexpr (sizeof(Value) == 4) {
       CSL_HOPPER_ASM(
           "st.async.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" : : "r"(
               there),
-          "r"(value.words[0]), "r"(counter));
+          "r"(words[0]), "r"(counter));
     } else {
+      static_assert(sizeof(Value) % 8 == 0);
       CSL_UNROLL
-      for (int w = 0; w < Bits<Bytes>::kWords; w += 2) {
+      for (std::uint32_t w = 0; w < sizeof(Value) / 4; w += 2) {
         CSL_HOPPER_ASM("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
-                       : : "r"(there + 4 * w), "r"(value.words[w]), "r"(value.words[w + 1]), "r"(counter));
+                       : : "r"(there + 4 * w), "r"(words[w]), "r"(words[w + 1]), "r"(counter));
       }
     }
+#else
+    memcpy(block.host_cluster()->shared(rank) + address, &value, sizeof(Value));
+#endif
+  }
+
+  /// Every thread calls this last, and may then read what was sent to its block.
+  CSL_INLINE void receive() const {
+#ifdef __CUDA_ARCH__
+    barrier.wait();
+#else
+    block.host_cluster()->run_remaining_blocks();
+#endif
   }
 
  private:
-  static CSL_INLINE std::uint32_t in_block([[maybe_unused]] std::uint32_t block,
+  static CSL_INLINE std::uint32_t in_block([[maybe_unused]] std::uint32_t rank,
                                            std::uint32_t address) {
-    CSL_HOPPER_ASM("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
+    CSL_HOPPER_ASM("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
     return address;
   }
 };

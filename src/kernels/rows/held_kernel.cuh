@@ -37,10 +37,6 @@ class HeldSite {
  public:
   CSL_INLINE HeldSite(const HeldRowPlan& plan, std::uint32_t row) : plan_(plan), row_(row) {}
 
-  [[nodiscard]] CSL_INLINE bool has(RowOperand operand) const {
-    return plan_.operands[operand].address != 0;
-  }
-
   [[nodiscard]] CSL_INLINE std::uintptr_t address(RowOperand operand) const {
     const HeldRowPlan::Rows& rows = plan_.operands[operand];
     return rows.address + row_ % plan_.near_rows * rows.near_stride +
@@ -78,6 +74,8 @@ class HeldPacks {
   [[nodiscard]] CSL_INLINE bool empty() const { return first_ >= end_; }
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return first_; }
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return widen_lane<T>(packs_[0], 0); }
+  [[nodiscard]] CSL_INLINE Wide<T> typical() const { return median_lane<T>(packs_[0]); }
+  [[nodiscard]] CSL_INLINE int exponent() const { return is_halved_ ? 1 : 0; }
 
   template <class Matches>
   [[nodiscard]] CSL_INLINE std::uint32_t find(std::uint32_t /*from*/,
@@ -93,7 +91,7 @@ class HeldPacks {
     });
   }
 
-  /// `sum` is 0 if it is not wanted.
+  /// `sum` is 0 if it is not wanted. Then a line whose sums overflow holds their halves instead.
   CSL_INLINE void add(std::uintptr_t residual, std::uintptr_t sum) {
     HeldPacks other = *this;
     other.input_ = residual;
@@ -104,6 +102,19 @@ class HeldPacks {
         store_past_l1(at(sum, position), packs_[k]);
       }
     });
+    if (sum != 0) {
+      return;
+    }
+    bool is_finite = true;
+    visit([&](int k, std::uint32_t /*position*/) { is_finite &= all_finite<T>(packs_[k]); });
+    if (CSL_UNLIKELY(!is_finite)) {
+      is_halved_ = true;
+      visit([&](int k, std::uint32_t position) {
+        position = opaque(position);
+        packs_[k] = half_sums<T>(load_bits<kChunkBytes>(at(input_, position)),
+                                 load_bits<kChunkBytes>(at(residual, position)));
+      });
+    }
   }
 
   template <class Total, class Add>
@@ -163,15 +174,17 @@ class HeldPacks {
   std::uint32_t first_;
   std::uint32_t step_;
   std::uint32_t end_;
+  bool is_halved_ = false;
   Bits<kChunkBytes> packs_[kHeldPacks];
 };
 
 template <class Op>
 struct HeldRowKernel {
-  // The rows in flight are limited by registers, and 56 are the fewest that spill none. Bounds cap
-  // them only through a number of threads, so these name two warps more than a block ever has.
-  static constexpr int kThreads = kMaxRowThreads + 2 * kWarpThreads;
-  static constexpr int kRegisters = sizeof(typename Op::Element) == 8 ? 96 : 56;
+  static constexpr bool kHasResidual = Op::kOperands > kResidual;
+  static constexpr int kThreads = kMaxRowThreads;
+  /// The rows in flight are limited by registers, and these are the fewest that spill none.
+  static constexpr int kRegisters =
+      sizeof(typename Op::Element) == 8 ? 96 : 56 + (kHasResidual ? 8 : 0);
 
   HeldRowPlan plan;
   Op op;
@@ -197,7 +210,7 @@ struct HeldRowKernel {
       block.await_inputs();
       if (!line.empty()) {
         line.load();
-        if (Op::kOperands > kResidual && site.has(kResidual)) {
+        if constexpr (kHasResidual) {
           line.add(site.address(kResidual), site.address(kResidualSum));
         }
         states[thread] = op.summarise(line, site);

@@ -57,7 +57,7 @@ bool has_aligned_rows(const RowWork& work, const HeldAxes& axes) {
 
 }  // namespace
 
-std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const Room& room) {
+std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimits& limits) {
   const Geometry<kRowOperands>& geometry = work.geometry;
   const std::optional<HeldAxes> axes = find_axes(geometry);
   if (!axes || !has_aligned_rows(work, *axes)) {
@@ -66,21 +66,22 @@ std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const Room& room)
   const int64_t row_bytes = axes->plane.extent * axes->planes.extent * work.element_size();
   const int64_t rows = axes->near.extent * axes->far.extent;
   const int64_t total = rows * row_bytes;
-  const bool is_brief = total <= room.processors * tuning::kBriefBytes;
+  const bool is_brief = total <= limits.sm_count * tuning::kBriefBytes;
   const bool gains_when_large = !work.reduces && work.element_size() < 8 &&
                                 axes->planes.extent == 1 && row_bytes >= tuning::kLeastHeldBytes &&
                                 row_bytes <= tuning::kMostHeldBytes;
-  if (!(is_brief || gains_when_large) || row_bytes > tuning::most_box_bytes ||
-      rows > std::numeric_limits<int>::max() / (2 * room.cluster)) {
+  if (!(is_brief || gains_when_large) ||
+      rows > std::numeric_limits<int>::max() / (2 * limits.cluster_blocks)) {
     return std::nullopt;
   }
 
   const int64_t packs = row_bytes / kChunkBytes;
-  const int64_t each = room.thread_bytes(total, kHeldPacks * kChunkBytes) / kChunkBytes;
+  const int64_t each = tuning::thread_bytes(limits, total, kHeldPacks * kChunkBytes) / kChunkBytes;
   const int64_t least_parts = ceil_div(packs, kHeldPacks * kMaxRowThreads);
   const int64_t parts =
-      least_parts == 1 ? 1
-                       : std::min(room.cluster, ceil_div(packs, each * tuning::kHeldPartThreads));
+      least_parts == 1
+          ? 1
+          : std::min(limits.cluster_blocks, ceil_div(packs, each * tuning::kHeldPartThreads));
   if (parts < least_parts) {
     return std::nullopt;
   }

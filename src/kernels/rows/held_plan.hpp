@@ -8,7 +8,7 @@
 #include <string>
 
 #include "row_work.hpp"
-#include "staging/room.hpp"
+#include "staging/box_tuning.hpp"
 
 namespace csl::detail {
 
@@ -44,6 +44,6 @@ struct HeldRowPlan {
 };
 
 /// Empty if the rows do not suit.
-std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const Room& room);
+std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimits& limits);
 
 }  // namespace csl::detail

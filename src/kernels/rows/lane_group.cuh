@@ -21,6 +21,11 @@ struct LaneGroup {
     return butterfly(value, [](Real a, Real b) { return std::fmax(a, b); });
   }
 
+  /// Over all the groups of the warp, so that they take a branch together.
+  static __device__ __forceinline__ bool any_in_warp(bool condition) {
+    return __any_sync(~0U, condition ? 1 : 0) != 0;
+  }
+
   /// The value of the first lane that `has` one.
   template <class Real>
   static __device__ __forceinline__ Real first(bool has, Real value) {

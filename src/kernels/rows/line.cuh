@@ -4,11 +4,14 @@
 //
 //     first()                        its first position, past the line if it has none
 //     front()                        the element there
-//     find(from, matches)            the first match in the stretch that starts at `from`
+//     typical()                      an element that is not a lone outlier
+//     exponent()                     1 if it holds its elements halved (see halve_if_overflowed),
+//     else 0 find(from, matches)            the first match in the stretch that starts at `from`
 //     fold(total, add)               total = add(total, x, position), by rising position
 //     fold_maxima(sign, total, add)  the same, for the maxima of sign * x over stretches of it
 //     map(f, parameters...)          x = f(x, parameter...)
 
+#include <cmath>
 #include <cstdint>
 
 #include "csl/engine/kernels/block.cuh"
@@ -24,6 +27,7 @@ struct LineShare {
   std::uint32_t length;
   std::uint32_t member;
   std::uint32_t members;
+  bool is_halved = false;
 };
 
 /// Any line, an element at a time.
@@ -35,8 +39,22 @@ class SteppedLine {
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return share_.member; }
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return (*this)[first()]; }
 
+  [[nodiscard]] CSL_INLINE int exponent() const { return share_.is_halved ? 1 : 0; }
+
+  [[nodiscard]] CSL_INLINE Wide<T> typical() const {
+    const std::uint32_t step = first() + 2 * share_.members < share_.length ? share_.members : 0;
+    return median(front(), (*this)[first() + step], (*this)[first() + 2 * step]);
+  }
+
   [[nodiscard]] CSL_INLINE Wide<T> operator[](std::uint32_t position) const {
     return read(address(position));
+  }
+
+  /// Halves an element. For an infinite one it takes the half that lies `distance` bytes further
+  /// on.
+  CSL_INLINE void halve(std::uint32_t position, std::uint32_t distance) const {
+    const std::uint32_t at = address(position);
+    write(at, std::isinf(read(at)) ? read(at + distance) : read(at) / 2);
   }
 
   template <class Matches>
@@ -139,7 +157,8 @@ class PackedLine : public SteppedLine<T> {
 
  public:
   CSL_INLINE PackedLine(Block block, const LineShare& share)
-      : Base(block, {share.image, sizeof(T), share.length, share.member, share.members}),
+      : Base(block,
+             {share.image, sizeof(T), share.length, share.member, share.members, share.is_halved}),
         begin_(lesser<std::uint32_t>((0 - share.image) % kChunkBytes / sizeof(T), share.length)),
         end_(begin_ + (share.length - begin_) / kLanes * kLanes) {}
 
@@ -150,6 +169,11 @@ class PackedLine : public SteppedLine<T> {
   }
 
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return (*this)[first()]; }
+
+  [[nodiscard]] CSL_INLINE Wide<T> typical() const {
+    const std::uint32_t pack = begin_ + share_.member * kLanes;
+    return pack < end_ ? median_lane<T>(load_bits<kChunkBytes>(place(pack))) : front();
+  }
 
   template <class Total, class Add>
   [[nodiscard]] CSL_INLINE Total fold(Total total, const Add& add) const {
@@ -239,6 +263,7 @@ class HeldLine : SteppedLine<T> {
   using Base = SteppedLine<T>;
 
  public:
+  using Base::exponent;
   using Base::find;
 
   CSL_INLINE HeldLine(Block block, const LineShare& share) : Base(block, share) {
@@ -247,6 +272,9 @@ class HeldLine : SteppedLine<T> {
 
   [[nodiscard]] static CSL_INLINE std::uint32_t first() { return 0; }
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return values_[0]; }
+
+  /// Among so few elements, none can be many standard deviations from the mean.
+  [[nodiscard]] CSL_INLINE Wide<T> typical() const { return front(); }
 
   template <class Total, class Add>
   [[nodiscard]] CSL_INLINE Total fold(Total total, const Add& add) const {
@@ -279,5 +307,19 @@ class HeldLine : SteppedLine<T> {
 
   Wide<T> values_[Most] = {};
 };
+
+/// The sum of x and the residual may overflow their type although its norm is finite. A thread
+/// whose line holds such a sum halves the whole line, with the help of the half sums in the next
+/// image, which is `distance` bytes on. Returns whether it did.
+template <class Line>
+CSL_INLINE bool halve_if_overflowed(const Line& line, std::uint32_t distance) {
+  if (!line.fold(false, [](bool any, auto x, auto /*at*/) { return any || std::isinf(x); })) {
+    return false;
+  }
+  return line.fold(true, [&](bool /*so_far*/, auto /*x*/, std::uint32_t position) {
+    line.halve(position, distance);
+    return true;
+  });
+}
 
 }  // namespace csl::detail

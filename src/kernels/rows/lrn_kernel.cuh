@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "lrn_factor.cuh"
+#include "lrn_formula.cuh"
 #include "row_kernel_base.cuh"
 #include "team.cuh"
 
@@ -20,17 +20,19 @@ struct LrnRows {
   using Element = T;
   static constexpr int kOperands = kRowOutput + 1;
 
-  fn::LrnFactor<T> factor;
+  LrnFormula<T> formula;
   int reach;
 };
 
+/// For f16 it leaves out the test of each result, so it serves only a formula that always holds.
 template <class T>
 struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
   CSL_INLINE void operator()(Block block) const {
     const RowPlanBody& plan = this->plan;
     const auto box = this->find_rows(block.index());
+    ImageLoads loads = this->prepare_loads(block);
     block.await_inputs();
-    this->load(block, box);
+    this->load(block, loads, box);
 
     PerThread<Stretch> stretches;
     block.as_threads(plan.team.threads, [&](std::uint32_t thread) {
@@ -131,6 +133,7 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
     for (int position = stretch.begin; position < stretch.end; position += kBatch) {
       const Batch after =
           position + kBatch < stretch.end ? stretch.read(block, position + kBatch) : stretch.after;
+      bool holds = true;
       const auto result_at = [&](int k) {
         Wide<T> squares = 0;
         CSL_UNROLL
@@ -139,9 +142,21 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
           const Wide<T> x = at >= 0 && at < kBatch ? here[at] : beside[(at + kBatch) % kBatch];
           squares = std::fma(x, x, squares);
         }
-        return here[k] * this->op.factor(squares);
+        return this->op.formula.fast(holds, here[k], squares);
       };
       stretch.write(block, position, Batch::of(result_at));
+      if (CSL_UNLIKELY(kNeedsScaling<T> && !holds)) {
+        const Batch batches[] = {before, here, after};
+        CSL_NO_UNROLL
+        for (int k = 0; k < lesser(kBatch, stretch.end - position); ++k) {
+          const auto read = [&](int i) { return batches[i / kBatch][i % kBatch]; };
+          const int centre = kBatch + k;
+          const Wide<T> result =
+              this->op.formula.careful(read(centre), centre - kReach, centre + kReach + 1, read);
+          store_bits(stretch.at(block, position + k),
+                     bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(result)));
+        }
+      }
       before = here;
       here = after;
     }

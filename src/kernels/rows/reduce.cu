@@ -16,7 +16,7 @@ template <template <class> class Op>
 void reduce(const RowCall& call, double parameter, double of_nothing) {
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    if (!run_rows(call, Op<T>{static_cast<Wide<T>>(parameter)})) {
+    if (!run_rows(call, Op<T>(parameter))) {
       detail::fill_as(call.op, call.executor, call.out, of_nothing);
     }
   });

@@ -6,7 +6,7 @@
 #include "csl/device/intrinsics.cuh"
 #include "csl/device/math.cuh"
 #include "row_plan.hpp"
-#include "total.cuh"
+#include "scaled.cuh"
 
 namespace csl::detail {
 
@@ -20,22 +20,36 @@ template <class T>
 struct SumOp {
   using Element = T;
   using Real = Wide<T>;
-  using State = Total<double>;  // A long row merges thousands of them, one after the other.
+  /// In double, since a long row merges thousands of them, one after the other.
+  using State = Scaled<Total<double>, sizeof(T) == 8>;
   static constexpr int kOperands = kRowNumber + 1;
   static constexpr bool kReduces = true;
   static constexpr int kLongestHeldLine = kHeldLine;
 
   Real divisor;
+  double exact_divisor;
+
+  explicit SumOp(double by) : divisor(static_cast<Real>(by)), exact_divisor(by) {}
 
   template <class Line, class Site>
   [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
-    return {line.fold(Real{0}, [](Real sum, Real x, auto /*at*/) { return sum + x; })};
+    const Real plain = line.fold(Real{0}, [](Real sum, Real x, auto /*at*/) { return sum + x; });
+    if (CSL_UNLIKELY(kNeedsScaling<T> && !(std::fabs(plain) <= FloatRange<Real>::kSafeAbove))) {
+      const auto add = [](double sum, double x, auto /*at*/) { return std::fma(x, 0x1p-64, sum); };
+      return {{line.fold(0.0, add)}, 64};
+    }
+    return {{plain}, 0};
   }
 
   template <class Line, class Site>
   CSL_INLINE void finish(const State& row, const Line& /*line*/, const Site& site) const {
-    const auto sum = static_cast<Real>(row.sum);
-    store_result(site, numeric_cast<T>(divisor == 1 ? sum : math::quotient<T>(sum, divisor)));
+    const auto sum = static_cast<Real>(row.value.sum);
+    Real result = divisor == 1 ? sum : math::quotient<T>(sum, divisor);
+    if (CSL_UNLIKELY(kNeedsScaling<T> && (row.exponent != 0 || std::isinf(result)))) {
+      result =
+          static_cast<Real>(row.value.sum / exact_divisor * power_of_two<double>(row.exponent));
+    }
+    store_result(site, numeric_cast<T>(result));
   }
 };
 
@@ -57,6 +71,8 @@ struct ExtremeOp {
   };
 
   Real sign;
+
+  explicit ExtremeOp(double of) : sign(static_cast<Real>(of)) {}
 
   template <class Line, class Site>
   [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {

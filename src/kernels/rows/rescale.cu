@@ -10,25 +10,30 @@ using detail::Magnitude;
 using detail::RowCall;
 constexpr auto kElements = RowCall::Result::elements;
 
+template <bool kAddsResidual = false>
 void run(const RowCall& call, Magnitude magnitude, double epsilon) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    run_rows(call, detail::RescaleOp<T>{magnitude, static_cast<Wide<T>>(epsilon),
-                                        1 / static_cast<Wide<T>>(call.row_length())});
+    run_rows(call, detail::RescaleOp<T, kAddsResidual>{
+                       magnitude,
+                       detail::scaled_epsilon<T>(epsilon,
+                                                 magnitude == Magnitude::root_mean_square ? 2 : 1),
+                       1 / static_cast<Wide<T>>(call.row_length())});
   });
 }
 
-void normalize(const char* op, Executor executor, const AnySpan& out, const AnyView& x, int axis,
+void normalize(const char* op, Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
                const AnySpan& scratch, Magnitude magnitude, double epsilon) {
-  run({op, executor, kElements, out, x, detail::resolve_axes(op, {axis}, x.rank()), scratch},
+  run({op, executor, kElements, out, x, detail::resolve_axes(op, {std::int64_t{axis}}, x.rank()),
+       scratch},
       magnitude, epsilon);
 }
 
 }  // namespace
 
 void rms_norm(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& weight,
-              double epsilon, int axis, const AnySpan& scratch) {
+              double epsilon, Axis axis, const AnySpan& scratch) {
   const char* const op = "rms_norm";
   run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch,
        &weight},
@@ -36,21 +41,21 @@ void rms_norm(Executor executor, const AnySpan& out, const AnyView& x, const Any
 }
 
 void add_rms_norm(Executor executor, const AnySpan& out, const AnySpan& sum, const AnyView& x,
-                  const AnyView& residual, const AnyView& weight, double epsilon, int axis,
+                  const AnyView& residual, const AnyView& weight, double epsilon, Axis axis,
                   const AnySpan& scratch) {
   const char* const op = "add_rms_norm";
-  run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch, &weight,
-       nullptr, &residual, &sum},
-      Magnitude::root_mean_square, epsilon);
+  run<true>({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch,
+             &weight, nullptr, &residual, &sum},
+            Magnitude::root_mean_square, epsilon);
 }
 
-void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, int axis, double epsilon,
-                  const AnySpan& scratch) {
+void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
+                  double epsilon, const AnySpan& scratch) {
   normalize("l1_normalize", executor, out, x, axis, scratch, Magnitude::l1, epsilon);
 }
 
-void l2_normalize(Executor executor, const AnySpan& out, const AnyView& x, int axis, double epsilon,
-                  const AnySpan& scratch) {
+void l2_normalize(Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
+                  double epsilon, const AnySpan& scratch) {
   normalize("l2_normalize", executor, out, x, axis, scratch, Magnitude::l2, epsilon);
 }
 

@@ -139,7 +139,7 @@ AxisSet resolve_axes(const char* op, const Dims& axes, int rank) {
   return set;
 }
 
-AxisSet trailing_axes(const char* op, int first, int rank) {
+AxisSet trailing_axes(const char* op, Axis first, int rank) {
   return (1U << rank) - (1U << resolve_axis(op, first, rank));
 }
 

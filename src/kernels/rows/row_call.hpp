@@ -15,7 +15,7 @@ using AxisSet = std::bitset<kMaxRank>;
 AxisSet resolve_axes(const char* op, const Dims& axes, int rank);
 
 /// The axes from `first` on.
-AxisSet trailing_axes(const char* op, int first, int rank);
+AxisSet trailing_axes(const char* op, Axis first, int rank);
 
 /// Whether an optional argument was left as `{}`.
 inline bool is_absent(const AnyView& view) {

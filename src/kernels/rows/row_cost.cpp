@@ -27,7 +27,8 @@ double run_cost(const RowCut& cut, const RowAxes& axes, int64_t size, RowOperand
 
 }  // namespace
 
-double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes, const Room& room) {
+double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes,
+               const DeviceLimits& limits) {
   const int64_t size = work.element_size();
   const bool reads_twice = !work.reduces && (cut.steps > cut.parts || cut.uses_scratch);
   double time = (reads_twice ? 1.5 : 1) * ratio(cut.near, cut.near - cut.overlap);
@@ -46,10 +47,11 @@ double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes, cons
 
   // A processor needs several blocks, to load for some while it computes for others.
   const int64_t with_slack = cut.bytes(work) + cut.bytes(work) / 16;
-  const int64_t together = std::max<int64_t>(room.shared_bytes / with_slack, 1);
+  const int64_t together = std::max<int64_t>(limits.shared_bytes / with_slack, 1);
   time *= 1 + ratio(1, together * together);
-  time *= std::max(1.0, ratio(room.processors, cut.row_boxes(axes) * cut.parts));
-  return time + ratio(cut.uses_scratch ? tuning::kScratchCost : 0, work.geometry.count() * size);
+  time *= std::max(1.0, ratio(limits.sm_count, cut.row_boxes(axes) * cut.parts));
+  return time + ratio(cut.uses_scratch ? limits.sm_count * tuning::kScratchCostPerSm : 0,
+                      work.geometry.count() * size);
 }
 
 }  // namespace csl::detail

@@ -13,15 +13,15 @@ constexpr int64_t kMostRows = kMaxRowThreads / 2;
 
 class Cutter {
  public:
-  Cutter(const RowWork& work, const RowAxes& axes, const Room& room, int64_t most_bytes)
+  Cutter(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits, int64_t most_bytes)
       : work_(work),
         axes_(axes),
-        room_(room),
+        limits_(limits),
         size_(work.element_size()),
         total_(work.geometry.count() * size_),
         most_bytes_(most_bytes),
-        usual_bytes_(std::min(most_bytes, room.box_bytes(total_, tuning::kBoxBytes))),
-        thread_bytes_(room.thread_bytes(total_, tuning::kThreadBytes)) {}
+        usual_bytes_(std::min(most_bytes, tuning::box_bytes(limits, total_, tuning::kBoxBytes))),
+        thread_bytes_(tuning::thread_bytes(limits, total_, tuning::kThreadBytes)) {}
 
   /// With enough rows side by side to make runs of `width` bytes.
   [[nodiscard]] RowCut cut(int64_t width, bool streams) const {
@@ -109,36 +109,38 @@ class Cutter {
   bool fit_on_chip(RowCut& cut) const {
     const int64_t whole = whole_bytes(cut);
     const int64_t part_bytes =
-        std::max(tuning::kLeastPartBytes, room_.box_bytes(total_, tuning::kPartBytes));
+        std::max(tuning::kLeastPartBytes, tuning::box_bytes(limits_, total_, tuning::kPartBytes));
     const bool is_large = part_bytes == tuning::kPartBytes;
     const int64_t wanted =
         whole <= std::min(most_bytes_, is_large ? tuning::kLoneRowBytes : 2 * part_bytes)
             ? 1
             : ceil_div(whole, std::min(most_bytes_, part_bytes));
-    divide(cut, std::clamp<int64_t>(room_.cluster / axes_.other_steps, 1, wanted));
+    divide(cut, std::clamp<int64_t>(limits_.cluster_blocks / axes_.other_steps, 1, wanted));
     cut.parts = cut.steps;
-    return cut.steps <= room_.cluster && cut.bytes(work_) <= most_bytes_;
+    return cut.steps <= limits_.cluster_blocks && cut.bytes(work_) <= most_bytes_;
   }
 
   /// Has each block take several steps.
   void stream(RowCut& cut) const {
-    const int64_t step_bytes =
-        std::max(room_.box_bytes(total_, tuning::kStepBytes), 2 * tuning::kLeastPartBytes);
+    const int64_t step_bytes = std::max(tuning::box_bytes(limits_, total_, tuning::kStepBytes),
+                                        2 * tuning::kLeastPartBytes);
     divide(cut, ceil_div(whole_bytes(cut), std::min(most_bytes_, step_bytes)));
-    const int64_t wanted =
-        std::min(cut.steps,
-                 ceil_div(room_.processors * tuning::kRowBlocksPerProcessor, cut.row_boxes(axes_)));
+    const int64_t wanted = std::min(
+        cut.steps, ceil_div(limits_.sm_count * tuning::kRowBlocksPerSm, cut.row_boxes(axes_)));
     const auto scratch_bytes = static_cast<int64_t>(work_.scratch.end - work_.scratch.begin);
     const int64_t in_scratch = std::min(work_.reduces ? wanted : std::min(cut.steps, 4 * wanted),
                                         scratch_bytes / (axes_.rows() * work_.state_bytes));
-    const bool clusters_fill_gpu = cut.row_boxes(axes_) * room_.cluster >= 4 * room_.processors;
-    cut.uses_scratch = in_scratch > 2 * room_.cluster && (!clusters_fill_gpu || !work_.reduces);
-    cut.parts = cut.uses_scratch ? in_scratch : std::min(wanted, room_.cluster);
+    const bool clusters_fill_gpu =
+        cut.row_boxes(axes_) * limits_.cluster_blocks >= 4 * limits_.sm_count;
+    cut.uses_scratch =
+        in_scratch > 2 * limits_.cluster_blocks && (!clusters_fill_gpu || !work_.reduces);
+    cut.parts = cut.uses_scratch ? in_scratch : std::min(wanted, limits_.cluster_blocks);
 
     if (cut.parts > 1 && cut.steps > cut.parts) {
       // Each block takes as many steps, and a few blocks each have more bytes on their way.
-      const int64_t together = ceil_div(cut.row_boxes(axes_) * cut.parts, room_.processors);
-      const int64_t roomy = tuning::kStreamedBytes / std::max<int64_t>(together, 2);
+      const int64_t together = ceil_div(cut.row_boxes(axes_) * cut.parts, limits_.sm_count);
+      const int64_t roomy =
+          limits_.shared_bytes * tuning::kStreamedPercent / 100 / std::max<int64_t>(together, 2);
       const int64_t box = std::min(most_bytes_, std::max(roomy, cut.bytes(work_) * 5 / 4));
       const int64_t pieces = ceil_div(whole_bytes(cut), box);
       divide(cut, axes_.other_steps == 1 ? round_up(pieces, cut.parts) : pieces);
@@ -149,7 +151,7 @@ class Cutter {
   void choose_team(RowCut& cut) const {
     const int64_t line_bytes = cut.inner * cut.depth / cut.lines() * size_;
     const int64_t each = cut.steps > 1 || size_ == 8 || cut.bytes(work_) > 2 * usual_bytes_
-                             ? room_.thread_bytes(total_, tuning::kPartThreadBytes)
+                             ? tuning::thread_bytes(limits_, total_, tuning::kPartThreadBytes)
                              : thread_bytes_;
     // The nearest power of two, or number of pairs of warps.
     int64_t per_line = power_of_two_from(2 * line_bytes / (3 * each) + 1);
@@ -190,7 +192,7 @@ class Cutter {
 
   const RowWork& work_;
   const RowAxes& axes_;
-  const Room& room_;
+  const DeviceLimits& limits_;
   int64_t size_;
   int64_t total_;
   int64_t most_bytes_;
@@ -200,14 +202,15 @@ class Cutter {
 
 }  // namespace
 
-RowCut choose_cut(const RowWork& work, const RowAxes& axes, const Room& room, int64_t most_bytes) {
-  const Cutter cutter(work, axes, room, most_bytes);
+RowCut choose_cut(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
+                  int64_t most_bytes) {
+  const Cutter cutter(work, axes, limits, most_bytes);
   RowCut best;
   double least = std::numeric_limits<double>::infinity();
   const auto consider = [&](const RowCut& cut) {
     const bool is_allowed =
         cut.bytes(work) <= most_bytes && (cut.steps == 1 || !work.is_in_stretches);
-    const double cost = cost_of(cut, work, axes, room) * (is_allowed ? 1 : 1e6);
+    const double cost = cost_of(cut, work, axes, limits) * (is_allowed ? 1 : 1e6);
     if (cost < least) {
       least = cost;
       best = cut;

@@ -6,7 +6,7 @@
 
 #include "row_axes.hpp"
 #include "row_work.hpp"
-#include "staging/room.hpp"
+#include "staging/box_tuning.hpp"
 
 namespace csl::detail {
 
@@ -41,10 +41,11 @@ struct RowCut {
 };
 
 /// A guess at its time, as a multiple of a copy's.
-double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes, const Room& room);
+double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes,
+               const DeviceLimits& limits);
 
 /// The cheapest cut whose boxes hold about `most_bytes` at most.
-RowCut choose_cut(const RowWork& work, const RowAxes& axes, const Room& room,
+RowCut choose_cut(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
                   std::int64_t most_bytes);
 
 }  // namespace csl::detail

@@ -10,13 +10,18 @@ namespace csl::detail {
 /// Each thread has one seat in one team.
 template <class Op>
 struct RowKernel : RowKernelBase<Op, Kernel::rows> {
+  /// A spill is dear, as shared memory leaves little L1. Two images and a large state need more.
+  static constexpr int kRegisters =
+      greater(kRowRegisters<typename Op::Element>,
+              Op::kOperands > kResidual && sizeof(typename Op::State) >= kChunkBytes ? 72 : 0);
+
   CSL_INLINE void operator()(Block block) const {
     const RowPlanBody& plan = this->plan;
     // A launch that reads the rows again starts with those that are likeliest to be in L2.
     const std::uint32_t number =
         plan.states_to_read > 0 ? plan.blocks - 1 - block.index() : block.index();
     const std::uint32_t part = number % plan.parts;
-    Work work{block, number / plan.parts, part};
+    Work work{block, this->prepare_loads(block), number / plan.parts, part};
     find_step(work);
     block.as_threads(plan.team.threads,
                      [&](std::uint32_t thread) { work.seats[thread] = Seat(plan.team, thread); });
@@ -39,11 +44,13 @@ struct RowKernel : RowKernelBase<Op, Kernel::rows> {
 
   struct Work {
     Block block;
+    ImageLoads loads;
     std::uint32_t rows;  ///< The number of the block's box of rows.
     std::uint32_t step;
     BoxPlace<Op::kOperands> box{};
     PerThread<Seat> seats{};
     PerThread<State> states{};
+    PerThread<bool> is_halved{};  ///< Of the lines that are loaded.
   };
 
   CSL_INLINE void find_step(Work& work) const {
@@ -59,21 +66,22 @@ struct RowKernel : RowKernelBase<Op, Kernel::rows> {
     }
     work.step += steps;
     find_step(work);
-    Block::sync();
+    work.loads.release_images();
     return true;
   }
 
-  /// Calls `visit(state, line, site)` for each thread that has elements in the box.
+  /// Calls `visit(thread, line, site)` for each thread that has elements in the box.
   template <class Visit>
   CSL_INLINE void visit_lines(Work& work, const Visit& visit) const {
     const FastDivisor& per_line = this->plan.per_line;
     work.block.as_threads(this->plan.team.threads, [&](std::uint32_t thread) {
       const Seat& seat = work.seats[thread];
       const Site site(this->plan, work.box, seat.row, seat.member / per_line);
-      const LineShare share = site.share(work.block, seat.member % per_line, per_line.value());
+      LineShare share = site.share(work.block, seat.member % per_line, per_line.value());
+      share.is_halved = work.is_halved[thread];
       const auto visit_any = [&](const auto& line) {
         if (line.first() < share.length) {
-          visit(work.states[thread], line, site);
+          visit(thread, line, site);
         }
       };
       this->plan.has_packs ? visit_any(PackedLine<T>(work.block, share))
@@ -81,12 +89,27 @@ struct RowKernel : RowKernelBase<Op, Kernel::rows> {
     });
   }
 
+  CSL_INLINE void load_box(Work& work) const {
+    const bool overflows = this->load(work.block, work.loads, work.box);
+    if constexpr (Op::kOperands > kResidual) {
+      work.block.as_threads(this->plan.team.threads,
+                            [&](std::uint32_t thread) { work.is_halved[thread] = false; });
+      if (CSL_UNLIKELY(overflows)) {
+        visit_lines(work, [&](std::uint32_t thread, const auto& line, const Site& /*site*/) {
+          work.is_halved[thread] = halve_if_overflowed(line, this->plan.image_bytes);
+        });
+      }
+    }
+  }
+
   /// Takes this block's steps. The last stays loaded.
   CSL_INLINE void summarise(Work& work) const {
     do {
-      this->load(work.block, work.box);
-      visit_lines(work, [&](State& state, const auto& line, const Site& site) {
-        state = state.merged(this->op.summarise(line, site));
+      load_box(work);
+      visit_lines(work, [&](std::uint32_t thread, const auto& line, const Site& site) {
+        const State state = this->op.summarise(line, site);
+        const bool is_first_step = work.step < this->plan.parts.value();
+        work.states[thread] = is_first_step ? state : work.states[thread].merged(state);
       });
     } while (move_on(work, this->plan.parts.value()));
   }
@@ -97,11 +120,11 @@ struct RowKernel : RowKernelBase<Op, Kernel::rows> {
     const std::uint32_t steps = (is_loaded ? -1 : 1) * this->plan.parts.value();
     do {
       if (!is_loaded) {
-        this->load(work.block, work.box);
+        load_box(work);
       }
       is_loaded = false;
-      visit_lines(work, [&](const State& state, const auto& line, const Site& site) {
-        this->op.finish(state, line, site);
+      visit_lines(work, [&](std::uint32_t thread, const auto& line, const Site& site) {
+        this->op.finish(work.states[thread], line, site);
       });
       this->store(work.block, work.box);
     } while (move_on(work, steps));

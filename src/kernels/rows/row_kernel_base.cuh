@@ -27,19 +27,20 @@ struct RowKernelBase {
     return plan.grid.advance(plan.grid.template first<Op::kOperands>(), number, 0, plan.kept_rank);
   }
 
-  CSL_INLINE void load(Block block, const Place& box) const {
-    const int images = has<kResidual>(box) ? 2 : 1;
-    const ImageLoads loads(block, plan.input.is_bulk || plan.residual.is_bulk);
+  [[nodiscard]] CSL_INLINE ImageLoads prepare_loads(Block block) const {
+    return {block, plan.input.is_bulk || plan.residual.is_bulk};
+  }
+
+  /// Returns whether any line may need halve_if_overflowed().
+  CSL_INLINE bool load(Block block, ImageLoads& loads, const Place& box) const {
+    constexpr int kImages = Op::kOperands > kResidual ? 2 : 1;
     CSL_NO_UNROLL
-    for (int image = 0; image < images; ++image) {
+    for (int image = 0; image < kImages; ++image) {
       mover<kRowInput, kResidual>(block, box, image, image == 0 ? plan.input : plan.residual)
           .start_load(loads);
     }
     loads.finish();
-    if (images == 2) {
-      add_images(block);
-      Block::sync();
-    }
+    return kImages == 2 && Block::sync_or(add_images(block, has<kResidualSum>(box)));
   }
 
   CSL_INLINE void store(Block block, const Place& box) const {
@@ -68,16 +69,25 @@ struct RowKernelBase {
             box.counts};
   }
 
-  /// Leaves the sum in both.
-  CSL_INLINE void add_images(Block block) const {
+  /// Leaves the sum in the first image. The second gets it too if it is to be stored. Otherwise the
+  /// second gets the halves of any sums that overflow, and this returns whether there were some.
+  [[nodiscard]] CSL_INLINE bool add_images(Block block, bool stores_sum) const {
+    bool overflows = false;
     for (const std::uint32_t chunk : block.share(plan.image_bytes / kChunkBytes)) {
       char* const a = block.shared(block.shared_begin() + kImagesBegin + chunk * kChunkBytes);
       char* const b = a + plan.image_bytes;
-      const auto sum =
-          map_lanes<T>(fn::Add<T>{}, load_bits<kChunkBytes>(a), load_bits<kChunkBytes>(b));
+      const auto x = load_bits<kChunkBytes>(a);
+      const auto residual = load_bits<kChunkBytes>(b);
+      const auto sum = map_lanes<T>(fn::Add<T>{}, x, residual);
       store_bits(a, sum);
-      store_bits(b, sum);
+      if (stores_sum) {
+        store_bits(b, sum);
+      } else if (CSL_UNLIKELY(!all_finite<T>(sum))) {
+        store_bits(b, half_sums<T>(x, residual));
+        overflows = true;
+      }
     }
+    return overflows;
   }
 };
 

@@ -164,17 +164,17 @@ void plan_merge(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, int
 
 }  // namespace
 
-void plan_rows(const RowWork& work, const Room& room, const RowLauncher& launch) {
+void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLauncher& launch) {
   const RowAxes axes(work.geometry);
   RowPlanBody plan{};
   RowCut cut;
   // An image is larger than its box, by an amount that is known only once it is laid out.
-  int64_t most_bytes = std::min(room.shared_bytes, tuning::most_box_bytes);
+  int64_t most_bytes = limits.shared_bytes;
   do {
-    cut = choose_cut(work, axes, room, most_bytes);
+    cut = choose_cut(work, axes, limits, most_bytes);
     const PlanBuilder builder(plan, work, axes, cut);
     most_bytes = most_bytes * 3 / 4;
-  } while (plan.shared_bytes > room.shared_bytes);
+  } while (plan.shared_bytes > limits.shared_bytes);
   if (!cut.uses_scratch) {
     launch(plan);
     return;

@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "row_work.hpp"
-#include "staging/room.hpp"
+#include "staging/box_tuning.hpp"
 
 namespace csl::detail {
 
 using RowLauncher = std::function<void(const RowPlanBody&)>;
 
 /// Calls `launch` once, or with scratch memory up to three times.
-void plan_rows(const RowWork& work, const Room& room, const RowLauncher& launch);
+void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLauncher& launch);
 
 }  // namespace csl::detail

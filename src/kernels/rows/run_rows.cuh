@@ -14,7 +14,6 @@
 #include "row_kernel.cuh"
 #include "row_planner.hpp"
 #include "short_row_kernel.cuh"
-#include "staging/find_room.cuh"
 
 namespace csl::detail {
 
@@ -25,12 +24,12 @@ static bool run_rows(const RowCall& call, const Op& op) {
   if (!work) {
     return false;
   }
-  const Room room = find_room<RowKernel<Op>>(call.op, call.executor);
-  const auto run = [&](const auto& body) { launch<kBuiltTargets>(call.op, call.executor, body); };
-  if (const std::optional<HeldRowPlan> held = plan_held_rows(*work, room)) {
+  const Target target = find_target<kBuiltBackends>(call.op, call.executor);
+  const auto run = [&](const auto& body) { launch<kBuiltBackends>(target, body); };
+  if (const std::optional<HeldRowPlan> held = plan_held_rows(*work, target.limits)) {
     run(HeldRowKernel<Op>{*held, op});
   } else {
-    plan_rows(*work, room, [&](const RowPlanBody& plan) {
+    plan_rows(*work, target.limits, [&](const RowPlanBody& plan) {
       plan.has_short_rows ? run(ShortRowKernel<Op>{{{plan}, op}})
                           : run(RowKernel<Op>{{{plan}, op}});
     });

@@ -7,11 +7,12 @@ namespace csl {
 namespace {
 
 template <bool kTakesLog>
-void run(const char* op, Executor executor, const AnySpan& out, const AnyView& x, int axis,
+void run(const char* op, Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
          const AnySpan& scratch) {
-  const detail::RowCall call{op,     executor, detail::RowCall::Result::elements,
-                             out,    x,        detail::resolve_axes(op, {axis}, x.rank()),
-                             scratch};
+  const detail::RowCall call{
+      op,     executor, detail::RowCall::Result::elements,
+      out,    x,        detail::resolve_axes(op, {std::int64_t{axis}}, x.rank()),
+      scratch};
   detail::dispatch_built(op, FloatTypes{}, x.dtype(), [&](auto tag) {
     run_rows(call, detail::SoftmaxOp<typename decltype(tag)::type, kTakesLog>{});
   });
@@ -19,12 +20,12 @@ void run(const char* op, Executor executor, const AnySpan& out, const AnyView& x
 
 }  // namespace
 
-void softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis,
+void softmax(Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
              const AnySpan& scratch) {
   run<false>("softmax", executor, out, x, axis, scratch);
 }
 
-void log_softmax(Executor executor, const AnySpan& out, const AnyView& x, int axis,
+void log_softmax(Executor executor, const AnySpan& out, const AnyView& x, Axis axis,
                  const AnySpan& scratch) {
   run<true>("log_softmax", executor, out, x, axis, scratch);
 }

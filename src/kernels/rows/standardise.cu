@@ -10,12 +10,14 @@ namespace {
 using detail::RowCall;
 constexpr auto kElements = RowCall::Result::elements;
 
-void run(const RowCall& call, double epsilon, double deviation_epsilon = 0) {
+template <bool kAddsResidual = false>
+void run(const RowCall& call, double epsilon, bool adds_after_root = false) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    run_rows(call, detail::StandardiseOp<T>{static_cast<Wide<T>>(epsilon),
-                                            static_cast<Wide<T>>(deviation_epsilon)});
+    run_rows(call,
+             detail::StandardiseOp<T, kAddsResidual>{
+                 detail::scaled_epsilon<T>(epsilon, adds_after_root ? 1 : 2), adds_after_root});
   });
 }
 
@@ -28,6 +30,7 @@ void run_groups(const char* op, Executor executor, const AnySpan& out, const Any
                  " do not divide into ", groups, " groups");
   }
   detail::require_output_shape(op, out.shape(), x.shape());
+  detail::require_spare_axis(op, x.shape());
   const auto grouped = [&](const auto& view, int axis) {
     Dims shape = view.shape();
     shape[axis] = groups;
@@ -51,7 +54,7 @@ void run_groups(const char* op, Executor executor, const AnySpan& out, const Any
 }  // namespace
 
 void layer_norm(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& weight,
-                const AnyView& bias, double epsilon, int axis, const AnySpan& scratch) {
+                const AnyView& bias, double epsilon, Axis axis, const AnySpan& scratch) {
   const char* const op = "layer_norm";
   run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch, &weight,
        &bias},
@@ -60,11 +63,11 @@ void layer_norm(Executor executor, const AnySpan& out, const AnyView& x, const A
 
 void add_layer_norm(Executor executor, const AnySpan& out, const AnySpan& sum, const AnyView& x,
                     const AnyView& residual, const AnyView& weight, const AnyView& bias,
-                    double epsilon, int axis, const AnySpan& scratch) {
+                    double epsilon, Axis axis, const AnySpan& scratch) {
   const char* const op = "add_layer_norm";
-  run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch, &weight,
-       &bias, &residual, &sum},
-      epsilon);
+  run<true>({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch,
+             &weight, &bias, &residual, &sum},
+            epsilon);
 }
 
 void group_norm(Executor executor, const AnySpan& out, const AnyView& x, std::int64_t groups,
@@ -82,9 +85,8 @@ void instance_norm(Executor executor, const AnySpan& out, const AnyView& x, cons
 void mean_variance_norm(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
                         double epsilon, const AnySpan& scratch) {
   const char* const op = "mean_variance_norm";
-  detail::require_not_negative(op, "epsilon", epsilon);
-  run({op, executor, kElements, out, x, detail::resolve_axes(op, axes, x.rank()), scratch}, 0,
-      epsilon);
+  run({op, executor, kElements, out, x, detail::resolve_axes(op, axes, x.rank()), scratch}, epsilon,
+      /*adds_after_root=*/true);
 }
 
 }  // namespace csl

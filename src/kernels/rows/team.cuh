@@ -55,7 +55,7 @@ class Team {
   CSL_INLINE Team(Block block, const TeamShape& shape, PerThread<Seat>& seats, std::uint32_t part)
       : block_(block), shape_(shape), seats_(seats), part_(part) {
     if (shape.cluster > 1) {
-      mail().open(block.thread(), shape.cluster * shape.rows.value() * sizeof(State));
+      mail().open(shape.cluster * shape.rows.value() * sizeof(State));
     }
   }
 
@@ -90,8 +90,9 @@ class Team {
                                  const Find& find) {
     State state = first < count ? *find(first) : State{};
     std::uint32_t index = first + step;
+    // In batches whose loads overlap, unless that takes too many registers.
     CSL_NO_UNROLL
-    for (; index + 2 * step < count; index += 3 * step) {
+    for (; sizeof(State) <= kChunkBytes && index + 2 * step < count; index += 3 * step) {
       const State batch[] = {*find(index), *find(index + step), *find(index + 2 * step)};
       state = state.merged(batch[0]).merged(batch[1].merged(batch[2]));
     }
@@ -104,7 +105,7 @@ class Team {
 
  private:
   [[nodiscard]] CSL_INLINE ClusterMail mail() const {
-    return {{block_.shared_begin() + shape_.states_begin}};
+    return {block_, {block_.shared_begin() + shape_.states_begin}};
   }
 
   [[nodiscard]] CSL_INLINE std::uint32_t slot(std::uint32_t index, std::uint32_t row) const {
@@ -124,15 +125,16 @@ class Team {
   }
 
   CSL_INLINE void post_in_cluster(PerThread<State>& states) const {
-    const Seat& seat = seats_[block_.thread()];
     ClusterMail::wait_until_all_are_open();
-    CSL_NO_UNROLL
-    for (std::uint32_t to = seat.member; to < shape_.cluster && seat.group < shape_.groups;
-         to += shape_.members()) {
-      mail().send(to, slot(part_, seat.row),
-                  bit_cast<Bits<sizeof(State)>>(states[block_.thread()]));
-    }
-    mail().barrier.wait();
+    block_.as_threads(shape_.threads, [&](std::uint32_t thread) {
+      const Seat& seat = seats_[thread];
+      CSL_NO_UNROLL
+      for (std::uint32_t to = seat.member; to < shape_.cluster && seat.group < shape_.groups;
+           to += shape_.members()) {
+        mail().send(to, slot(part_, seat.row), states[thread]);
+      }
+    });
+    mail().receive();
   }
 
   template <int Lanes>

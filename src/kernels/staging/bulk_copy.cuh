@@ -22,12 +22,10 @@ inline constexpr bool kHasBulkCopies = true;
 /// The loads into a block's images. Their barrier is at the start of shared memory.
 class ImageLoads {
  public:
-  /// Every thread makes one. Without `has_bulk`, none may call start_bulk().
+  /// Every thread makes one, once in a kernel. Without `has_bulk`, none may call start_bulk().
   CSL_INLINE ImageLoads(Block block, bool has_bulk)
-      : block_(block),
-        barrier_{block.shared_begin()},
-        takes_part_(kHasBulkCopies && has_bulk && block.thread() < kWarpThreads) {
-    if (takes_part_) {
+      : block_(block), barrier_{block.shared_begin()}, has_bulk_(kHasBulkCopies && has_bulk) {
+    if (takes_part()) {
       if (block.thread() == 0) {
         barrier_.start(kWarpThreads);
         CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);
@@ -38,8 +36,10 @@ class ImageLoads {
 
   CSL_INLINE void start_bulk(std::uint32_t image, const char* global, std::uint32_t bytes) const {
     barrier_.expect(bytes);
+    // With .shared::cluster this would compile to a call into the driver on sm_120, for which the
+    // driver reserves gigabytes of local memory.
     CSL_HOPPER_ASM(
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
+        "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
         "[%3];" : : "r"(image),
         "l"(global), "r"(bytes), "r"(barrier_.address));
 #ifndef __CUDA_ARCH__
@@ -48,22 +48,33 @@ class ImageLoads {
   }
 
   /// Every thread calls this, and may then read the images.
-  CSL_INLINE void finish() const {
+  CSL_INLINE void finish() {
     finish_copies_to_shared();
-    if (takes_part_) {
+    if (takes_part()) {
       barrier_.arrive();
-      barrier_.wait();
+      barrier_.wait(is_odd_phase_ ? 1 : 0);
+    }
+    is_odd_phase_ = !is_odd_phase_;
+    Block::sync();
+  }
+
+  /// Every thread calls this when it is done with the images, before they are loaded again.
+  CSL_INLINE void release_images() const {
+    if (has_bulk_) {
+      CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);
     }
     Block::sync();
-    if (takes_part_ && block_.thread() == 0) {
-      barrier_.end();
-    }
   }
 
  private:
+  [[nodiscard]] CSL_INLINE bool takes_part() const {
+    return has_bulk_ && block_.thread() < kWarpThreads;
+  }
+
   Block block_;
   ByteBarrier barrier_;
-  bool takes_part_;
+  bool has_bulk_;
+  bool is_odd_phase_ = false;
 };
 
 /// The stores from a block's images. They have read the images when this ends.

@@ -15,7 +15,7 @@
 
 namespace csl::detail {
 
-/// It serves once: start() makes it anew, after end().
+/// It is initialised once, by start(), and then goes through phases of alternating parity.
 struct ByteBarrier {
   static constexpr int kBytes = 16;
 
@@ -34,15 +34,13 @@ struct ByteBarrier {
     CSL_HOPPER_ASM("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(address));
   }
 
-  CSL_INLINE void wait() const {
+  /// Waits for the end of the phase with this parity. The first has parity 0.
+  CSL_INLINE void wait([[maybe_unused]] std::uint32_t parity = 0) const {
     CSL_HOPPER_ASM(
         "{ .reg .pred done;"
-        "waiting: mbarrier.try_wait.parity.shared.b64 done, [%0], 0, 10000;"
-        "@!done bra waiting; }" : : "r"(address));
-  }
-
-  CSL_INLINE void end() const {
-    CSL_HOPPER_ASM("mbarrier.inval.shared.b64 [%0];" : : "r"(address));
+        "waiting: mbarrier.try_wait.parity.shared.b64 done, [%0], %1, 10000;"
+        "@!done bra waiting; }" : : "r"(address),
+        "r"(parity));
   }
   // NOLINTEND(readability-convert-member-functions-to-static)
 };

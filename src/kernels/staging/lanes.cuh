@@ -2,6 +2,7 @@
 
 // Maths on all lanes of a pack.
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -85,8 +86,40 @@ CSL_INLINE Wide<T> largest_lane(const Bits<Bytes>& pack) {
 }
 
 template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> sign_bits() {
+  return splat<Bytes>(bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(-0.0F)));
+}
+
+template <class T, int Bytes>
+CSL_INLINE bool all_finite(Bits<Bytes> pack) {
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Bytes>::kWords; ++w) {
+    pack.words[w] &= ~sign_bits<T, Bytes>().words[w];
+  }
+  return largest_lane<T>(pack) < INFINITY;
+}
+
+/// (a + b) / 2 in each lane, which cannot overflow.
+template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> half_sums(const Bits<Bytes>& a, const Bits<Bytes>& b) {
+  return map_lanes<T>([](Wide<T> x, Wide<T> y) { return x / 2 + y / 2; }, a, b);
+}
+
+template <class Real>
+CSL_INLINE Real median(Real a, Real b, Real c) {
+  return std::fmax(std::fmin(a, b), std::fmin(std::fmax(a, b), c));
+}
+
+/// The median of a pack's first three lanes.
+template <class T, int Bytes>
+CSL_INLINE Wide<T> median_lane(const Bits<Bytes>& pack) {
+  return median(widen_lane<T>(pack, 0), widen_lane<T>(pack, 1),
+                widen_lane<T>(pack, 2 % (Bytes / sizeof(T))));
+}
+
+template <class T, int Bytes>
 CSL_INLINE Bits<Bytes> negated_if(bool negates, Bits<Bytes> pack) {
-  const auto signs = splat<Bytes>(bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(-0.0F)));
+  const auto signs = sign_bits<T, Bytes>();
   CSL_UNROLL
   for (int w = 0; w < Bits<Bytes>::kWords; ++w) {
     pack.words[w] ^= negates ? signs.words[w] : 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lrn_factor.cuh"
+#include "lrn_formula.cuh"
 #include "slide.cuh"
 #include "staging/lanes.cuh"
 
@@ -13,7 +13,7 @@ struct LrnOp {
   static constexpr bool kMayPack = false;
   static constexpr bool kMayWiden = false;
 
-  fn::LrnFactor<T> factor;
+  LrnFormula<T> formula;
 
   template <class Kind>
   struct Fold {
@@ -21,7 +21,7 @@ struct LrnOp {
 
     Kind& column;
     const LrnOp& op;
-    int centre;  ///< In the window.
+    const WindowAxis& channels;
 
     static CSL_INLINE Sums none() { return {}; }
 
@@ -32,17 +32,29 @@ struct LrnOp {
 
     static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
 
+    [[nodiscard]] CSL_INLINE auto read(int y) const {
+      return column.read(column.across(0) + column.along(y));
+    }
+
     CSL_INLINE void emit(const Sums& sums, int y) {
-      const auto pack = column.read(column.across(0) + column.along(y + centre));
-      column.write(Sums::of([&](int lane) {
-                     return widen_lane<T>(pack, lane) * op.factor(sums[lane]);
-                   }).pack());
+      const auto pack = read(y - channels.origin.whole);
+      bool holds = true;
+      Sums results = Sums::of(
+          [&](int lane) { return op.formula.fast(holds, widen_lane<T>(pack, lane), sums[lane]); });
+      if (CSL_UNLIKELY(!holds)) {
+        results = Sums::of([&](int lane) {
+          return op.formula.careful(
+              widen_lane<T>(pack, lane), greater(y, 0), lesser(y + channels.taps, channels.extent),
+              [&](int channel) { return widen_lane<T>(read(channel), lane); });
+        });
+      }
+      column.write(results.pack());
     }
   };
 
   template <class Kind>
   CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
-    Fold<Kind> fold{column, *this, -site.plan.y.origin.whole};
+    Fold<Kind> fold{column, *this, site.plan.y};
     Slide<Kind, Fold<Kind>>(column, site, fold).run_apart();
   }
 };

@@ -4,13 +4,14 @@
 #include <cstdint>
 
 #include "csl/device/math.cuh"
+#include "scaled.cuh"
 #include "slide.cuh"
 #include "staging/lanes.cuh"
 
 namespace csl::detail {
 
 template <class Kind, class Fold>
-CSL_INLINE void slide_pool(const Kind& column, const ColumnSite& site, Fold fold) {
+CSL_INLINE void slide_pool(const Kind& column, const ColumnSite& site, Fold& fold) {
   Slide<Kind, Fold>(column, site, fold).template run<3, 2, 5>();
 }
 
@@ -35,7 +36,8 @@ struct MaxPoolOp {
 
   template <class Kind>
   CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
-    slide_pool(column, site, Fold<Kind>{column});
+    Fold<Kind> fold{column};
+    slide_pool(column, site, fold);
   }
 };
 
@@ -121,6 +123,7 @@ struct AveragePoolOp {
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = true;
   static constexpr bool kMayWiden = false;
+  static constexpr bool kMayOverflow = kNeedsScaling<T>;
 
   /// The places that count, padding included if that does.
   Interval counted_x;
@@ -135,6 +138,7 @@ struct AveragePoolOp {
     Interval counted_y;
     int width;
     Wide<T> usual_scale = scale_for(along_y.taps);
+    bool is_finite = true;  ///< Of all the means so far.
 
     [[nodiscard]] CSL_INLINE Wide<T> scale_for(int height) const {
       return math::quotient<T>(1, static_cast<Wide<T>>(width) * static_cast<Wide<T>>(height));
@@ -150,22 +154,84 @@ struct AveragePoolOp {
 
     static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
 
-    CSL_INLINE void emit(const Sums& sums, int y) {
-      Wide<T> scale = usual_scale;
+    [[nodiscard]] CSL_INLINE Wide<T> scale_at(int y) const {
       if (y < counted_y.begin || y + along_y.reach() >= counted_y.end) {
         const Interval taps = along_y.taps_inside(y, counted_y);
-        scale = scale_for(taps.end - taps.begin);
+        return scale_for(taps.end - taps.begin);
       }
-      column.write(Sums::of([&](int lane) { return sums[lane] * scale; }).pack());
+      return usual_scale;
+    }
+
+    CSL_INLINE void emit(const Sums& sums, int y) {
+      const Wide<T> scale = scale_at(y);
+      column.write(Sums::of([&](int lane) {
+                     const Wide<T> mean = sums[lane] * scale;
+                     is_finite &= std::fabs(mean) <= FloatRange<Wide<T>>::kLargest;
+                     return mean;
+                   }).pack());
     }
   };
 
+  /// Also sums the inputs over 2^64, for the windows whose plain sum overflows.
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  struct CarefulFold {
+    using Plain = Fold<Kind>;
+    using Sums = typename Plain::Sums;
+
+    struct Both {
+      Sums plain;
+      Sums scaled;
+    };
+
+    Plain plain;
+
+    static CSL_INLINE Both none() { return {}; }
+
+    static CSL_INLINE Both take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+      const Sums values = Plain::take(pack, tap);
+      return {values, Sums::of([&](int lane) { return values[lane] * Wide<T>{0x1p-64}; })};
+    }
+
+    static CSL_INLINE Both merge(const Both& a, const Both& b) {
+      return {a.plain + b.plain, a.scaled + b.scaled};
+    }
+
+    CSL_INLINE void emit(const Both& sums, int y) const {
+      constexpr Wide<T> kLargest = FloatRange<Wide<T>>::kLargest;
+      const Wide<T> scale = plain.scale_at(y);
+      plain.column.write(Sums::of([&](int lane) {
+                           if (std::isfinite(sums.plain[lane])) {
+                             return sums.plain[lane] * scale;
+                           }
+                           // The mean of finite values may round up to infinity.
+                           const Wide<T> mean = sums.scaled[lane] * scale * Wide<T>{0x1p64};
+                           return std::isinf(sums.scaled[lane])
+                                      ? mean
+                                      : math::clamp(mean, -kLargest, kLargest);
+                         }).pack());
+    }
+  };
+
+  /// Returns whether the means are right, which they are if all are finite.
+  template <class Kind>
+  CSL_INLINE bool walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold = start(column, site);
+    slide_pool(column, site, fold);
+    return fold.is_finite;
+  }
+
+  template <class Kind>
+  CSL_INLINE void walk_carefully(Kind& column, const ColumnSite& site) const {
+    CarefulFold<Kind> fold{start(column, site)};
+    Slide<Kind, CarefulFold<Kind>>(column, site, fold).run_apart();
+  }
+
+  template <class Kind>
+  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnSite& site) const {
     const WindowAxis& x = site.plan.x;
     const Interval taps =
         x.taps_inside(x.origin.whole + static_cast<int>(site.x()) * x.step.whole, counted_x);
-    slide_pool(column, site, Fold<Kind>{column, site.plan.y, counted_y, taps.end - taps.begin});
+    return {column, site.plan.y, counted_y, taps.end - taps.begin};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "csl/engine/plan/validate.hpp"
 
@@ -14,10 +15,36 @@ struct Mapping {
   long double step;
 };
 
+/// A scale as a quotient, so that one such as 1/5 can be exact.
+struct Ratio {
+  long double outputs;
+  long double inputs;
+};
+
+/// The fraction that a scale such as 0.2 or 1/3 was rounded from, as a double or as ONNX's float.
+/// That is the simplest one within the rounding error, by continued fractions. If none is simple
+/// enough to be more than chance, the quotient of the `extents` comes first.
+Ratio intended_scale(double scale, const Ratio& extents) {
+  const bool is_float = static_cast<float>(scale) == scale;
+  const long double tolerance = scale * (is_float ? 0x1p-23L : 0x1p-50L);
+  const auto is_near = [&](const Ratio& ratio) {
+    return std::fabs(ratio.outputs - scale * ratio.inputs) <= tolerance * ratio.inputs;
+  };
+  Ratio previous{1, 0};
+  Ratio simplest{std::floor(scale), 1};
+  for (long double rest = scale - simplest.outputs; !is_near(simplest);) {
+    const long double term = std::floor(1 / rest);
+    rest = 1 / rest - term;
+    previous = std::exchange(simplest, {term * simplest.outputs + previous.outputs,
+                                        term * simplest.inputs + previous.inputs});
+  }
+  return simplest.outputs * simplest.inputs > 0x1p20L && is_near(extents) ? extents : simplest;
+}
+
 Mapping map_coordinates(const char* op, ResizeCoordinates coordinates, long double inputs,
-                        long double outputs, long double scale) {
-  const long double step = scale == 0 ? inputs / outputs : 1 / scale;
-  const long double exact_outputs = scale == 0 ? outputs : inputs * scale;
+                        long double outputs, const Ratio& scale) {
+  const long double step = scale.inputs / scale.outputs;
+  const long double exact_outputs = inputs * scale.outputs / scale.inputs;
   switch (coordinates) {
     case ResizeCoordinates::half_pixel:
       return {(step - 1) / 2, step};
@@ -65,14 +92,22 @@ WindowAxis resize_axis(const char* op, std::int64_t inputs, std::int64_t outputs
     return axis;
   }
   // Scales are floats in ONNX, so their products may round either way.
+  if (!(scale >= 0)) {
+    fail(ErrorCode::invalid_argument, op, "a scale of ", scale, " is not 0 or more");
+  }
   if (scale != 0 && !(std::fabs(scale * axis.extent - static_cast<double>(outputs)) <= 1)) {
     fail(ErrorCode::shape_mismatch, op, "a scale of ", scale, " does not take an extent of ",
          inputs, " to ", outputs);
   }
-  const Mapping map = map_coordinates(op, options.coordinates, inputs, outputs, scale);
+  Ratio ratio{static_cast<long double>(outputs), static_cast<long double>(inputs)};
+  if (scale != 0) {
+    // Only the choice of a nearest pixel turns on the last bit of a scale.
+    ratio = taps == 1 ? intended_scale(scale, ratio) : Ratio{scale, 1};
+  }
+  const Mapping map = map_coordinates(op, options.coordinates, inputs, outputs, ratio);
   const long double furthest =
       std::fabs(map.origin) + map.step * std::max<std::int64_t>(outputs - 1, 1);
-  if (map.step < 0 || furthest >= kMaxCoordinate) {
+  if (furthest >= kMaxCoordinate) {
     fail(ErrorCode::invalid_argument, op, "a scale of ", scale, " reaches too far past the input");
   }
   // A position that is exactly whole must not fall short of that.

@@ -28,9 +28,10 @@ int64_t staged(const WindowAxis& axis, int64_t outputs) {
 
 }  // namespace
 
-WindowBoxes::WindowBoxes(const WindowWork& work, const Room& room, bool may_pack, bool may_widen)
+WindowBoxes::WindowBoxes(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
+                         bool may_widen)
     : work_(work),
-      room_(room),
+      limits_(limits),
       size_(work.others.element_size[kWindowInput]),
       axes_(choose_axes(work)),
       input_order_(unbounded(kWindowInput).order()),
@@ -43,14 +44,15 @@ WindowBoxes::WindowBoxes(const WindowWork& work, const Room& room, bool may_pack
     access_ = ColumnAccess::packed;
   } else if (may_widen && has_packs(kWindowOutput, kX)) {
     access_ = ColumnAccess::wide;
-  } else if (2 * outputs <= tuning::few_elements) {
+  } else if (2 * outputs <= tuning::few_elements(limits)) {
     access_ = ColumnAccess::direct;
   }
 }
 
 int64_t WindowBoxes::wanted_threads(const PerBoxAxis& box) const {
-  const int64_t each =
-      access_ == ColumnAccess::direct ? 1 : room_.thread_bytes(total_, tuning::kWindowThreadBytes);
+  const int64_t each = access_ == ColumnAccess::direct
+                           ? 1
+                           : tuning::thread_bytes(limits_, total_, tuning::kWindowThreadBytes);
   return std::clamp<int64_t>(bytes(box) / each, kWarpThreads, kMaxWindowThreads);
 }
 
@@ -177,8 +179,8 @@ PerBoxAxis WindowBoxes::choose(int64_t most_bytes) {
   if (access_ == ColumnAccess::direct) {
     return grow_box(smallest_box(), kMaxWindowThreads * size_);
   }
-  const int64_t usual =
-      std::max(room_.box_bytes(total_, tuning::kWindowBoxBytes), 2 * bytes(smallest_box()));
+  const int64_t usual = std::max(tuning::box_bytes(limits_, total_, tuning::kWindowBoxBytes),
+                                 2 * bytes(smallest_box()));
   const PerBoxAxis box = grow_box(smallest_box(), std::min(most_bytes, usual));
   // A larger box must pay for the blocks that it crowds out.
   const PerBoxAxis larger = grow_box(box, std::min(most_bytes, usual * 3 / 2));

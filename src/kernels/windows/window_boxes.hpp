@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "staging/room.hpp"
+#include "staging/box_tuning.hpp"
 #include "window_call.hpp"
 
 namespace csl::detail {
@@ -11,7 +11,7 @@ namespace csl::detail {
 /// Chooses a window op's box of outputs, and how its columns meet memory.
 class WindowBoxes {
  public:
-  WindowBoxes(const WindowWork& work, const Room& room, bool may_pack, bool may_widen);
+  WindowBoxes(const WindowWork& work, const DeviceLimits& limits, bool may_pack, bool may_widen);
 
   /// A box whose images hold about `most_bytes` at most. If there is none, access() turns direct.
   [[nodiscard]] PerBoxAxis choose(std::int64_t most_bytes);
@@ -39,7 +39,7 @@ class WindowBoxes {
   [[nodiscard]] PerBoxAxis grow_box(PerBoxAxis box, std::int64_t most_bytes) const;
 
   const WindowWork& work_;
-  const Room& room_;
+  const DeviceLimits& limits_;
   std::int64_t size_;
   std::array<WindowWork::Axis, kBoxAxes> axes_;
   AxisOrder input_order_;

@@ -5,20 +5,32 @@
 //     kSize                  the bytes of an element
 //     kMayPack, kMayWiden    whether it takes packed columns, and wide ones
 //     walk(column, site)     writes the column's outputs
+//
+// If it also sets kMayOverflow, walk() returns false for a column that it may have got wrong, and
+// walk_carefully() then writes that column again.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "build.cuh"
 #include "column.cuh"
 #include "staging/box_copy.cuh"
-#include "staging/find_room.cuh"
 #include "window_planner.hpp"
 
 namespace csl::detail {
 
+template <class Op, class = void>
+inline constexpr bool kMayOverflow = false;
+
+template <class Op>
+inline constexpr bool kMayOverflow<Op, std::enable_if_t<Op::kMayOverflow>> = true;
+
 template <class Op, ColumnAccess kAccess>
 struct WindowKernel {
   static constexpr int kThreads = kMaxWindowThreads;
+  /// The second walk must not cost the first one a block on each SM.
+  static constexpr int kRegisters =
+      kMayOverflow<Op> && Op::kSize == 2 && kAccess == ColumnAccess::packed ? 72 : 0;
 
   WindowPlan plan;
   Op op;
@@ -37,7 +49,20 @@ struct WindowKernel {
     }
     CSL_NO_UNROLL
     for (const std::uint32_t number : block.share(plan.columns)) {
-      walk_column(block, box, images, number);
+      if constexpr (kMayOverflow<Op>) {
+        bool is_right = true;
+        with_column(block, box, images, number, [&](auto& column, const ColumnSite& site) {
+          is_right = op.walk(column, site);
+        });
+        if (CSL_UNLIKELY(!is_right)) {
+          with_column(
+              block, box, images, opaque(number),
+              [&](auto& column, const ColumnSite& site) { op.walk_carefully(column, site); });
+        }
+      } else {
+        with_column(block, box, images, number,
+                    [&](auto& column, const ColumnSite& site) { op.walk(column, site); });
+      }
     }
     if constexpr (kAccess == ColumnAccess::spread) {
       const BoxMover<Op::kSize> mover(block, plan.output, box.address[kWindowOutput], images.output,
@@ -63,15 +88,17 @@ struct WindowKernel {
                                    ys.begin * plan.stride[kWindowInput][kY];
     const std::uint32_t image = image_origin(block, kImagesBegin, address);
     const BoxMover<Op::kSize> mover(block, plan.input, address, image, counts);
-    const ImageLoads loads(block, plan.input.is_bulk);
+    ImageLoads loads(block, plan.input.is_bulk);
     block.await_inputs();
     mover.start_load(loads);
     loads.finish();
     return image - xs.begin * plan.input_image_stride[kX] - ys.begin * plan.input_image_stride[kY];
   }
 
-  CSL_INLINE void walk_column(Block block, const Place& box, WindowImages images,
-                              std::uint32_t number) const {
+  /// Calls `walk(column, site)` if the box has a column of this number.
+  template <class Walk>
+  CSL_INLINE void with_column(Block block, const Place& box, WindowImages images,
+                              std::uint32_t number, const Walk& walk) const {
     using Kind = Column<kAccess, Op::kSize>;
     BoxCounts index;
     bool is_inside = true;
@@ -86,15 +113,15 @@ struct WindowKernel {
     if (is_inside) {
       const ColumnSite site{plan, box, index, lesser(plan.column_rows, box.counts[kY] - index[kY])};
       Kind column(block, site, images);
-      op.walk(column, site);
+      walk(column, site);
     }
   }
 };
 
 template <ColumnAccess kAccess, class Op>
-static void launch_if_planned(const WindowCall& call, const WindowPlan& plan, const Op& op) {
+static void launch_if_planned(const Target& target, const WindowPlan& plan, const Op& op) {
   if (plan.access == kAccess) {
-    launch<kBuiltTargets>(call.op, call.executor, WindowKernel<Op, kAccess>{plan, op});
+    launch<kBuiltBackends>(target, WindowKernel<Op, kAccess>{plan, op});
   }
 }
 
@@ -104,15 +131,15 @@ static void run_windows(const WindowCall& call, const Op& op) {
   if (!work) {
     return;
   }
-  const Room room = find_room<WindowKernel<Op, ColumnAccess::spread>>(call.op, call.executor);
-  const WindowPlan plan = plan_windows(*work, room, Op::kMayPack, Op::kMayWiden);
-  launch_if_planned<ColumnAccess::spread>(call, plan, op);
-  launch_if_planned<ColumnAccess::direct>(call, plan, op);
+  const Target target = find_target<kBuiltBackends>(call.op, call.executor);
+  const WindowPlan plan = plan_windows(*work, target.limits, Op::kMayPack, Op::kMayWiden);
+  launch_if_planned<ColumnAccess::spread>(target, plan, op);
+  launch_if_planned<ColumnAccess::direct>(target, plan, op);
   if constexpr (Op::kMayPack) {
-    launch_if_planned<ColumnAccess::packed>(call, plan, op);
+    launch_if_planned<ColumnAccess::packed>(target, plan, op);
   }
   if constexpr (Op::kMayWiden) {
-    launch_if_planned<ColumnAccess::wide>(call, plan, op);
+    launch_if_planned<ColumnAccess::wide>(target, plan, op);
   }
 }
 

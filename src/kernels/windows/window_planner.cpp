@@ -111,15 +111,16 @@ class PlanBuilder {
 
 }  // namespace
 
-WindowPlan plan_windows(const WindowWork& work, const Room& room, bool may_pack, bool may_widen) {
-  WindowBoxes boxes(work, room, may_pack, may_widen);
+WindowPlan plan_windows(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
+                        bool may_widen) {
+  WindowBoxes boxes(work, limits, may_pack, may_widen);
   WindowPlan plan{};
   // An image is larger than its box, by an amount that is known only once it is laid out.
-  int64_t most = std::min({room.shared_bytes, 3 * tuning::kWindowBoxBytes, tuning::most_box_bytes});
+  int64_t most = std::min(limits.shared_bytes, 3 * tuning::kWindowBoxBytes);
   do {
     PlanBuilder(work, boxes).fill_in(plan, boxes.choose(most));
     most = most * 3 / 4;
-  } while (plan.shared_bytes > room.shared_bytes);
+  } while (plan.shared_bytes > limits.shared_bytes);
   return plan;
 }
 

@@ -17,19 +17,25 @@ struct Grid {
   std::uint32_t cluster = 1;  ///< Blocks that can read each other's shared memory; from sm_90.
 };
 
+class HostCluster;
+
 class Block {
  public:
   CSL_INLINE Block(std::uint32_t index, std::uint32_t thread, std::uint32_t size, char* shared,
-                   bool releases_next)
+                   bool releases_next, HostCluster* cluster = nullptr)
       : index_(index),
         thread_(thread),
         size_(size),
         shared_(shared),
-        releases_next_(releases_next) {}
+        releases_next_(releases_next),
+        cluster_(cluster) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t index() const { return index_; }
   [[nodiscard]] CSL_INLINE std::uint32_t thread() const { return thread_; }
   [[nodiscard]] CSL_INLINE std::uint32_t size() const { return size_; }
+
+  /// Null on the GPU.
+  [[nodiscard]] CSL_INLINE HostCluster* host_cluster() const { return cluster_; }
 
   /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
   /// they are the hardware's own addresses, which saves an addition on every access.
@@ -109,12 +115,58 @@ class Block {
 #endif
   }
 
+  /// sync() that also tells every thread whether any of them gave a true `condition`.
+  static CSL_INLINE bool sync_or(bool condition) {
+#ifdef __CUDA_ARCH__
+    return __syncthreads_or(condition ? 1 : 0) != 0;
+#else
+    return condition;
+#endif
+  }
+
  private:
   std::uint32_t index_;
   std::uint32_t thread_;
   std::uint32_t size_;
   char* shared_;
   bool releases_next_;
+  HostCluster* cluster_;
+};
+
+/// The blocks of one cluster, as the host runs them on a single thread. A block that has to wait
+/// for the others runs them in the meantime, as nested calls. That serves one barrier in a kernel.
+class HostCluster {
+ public:
+  using RunBlock = void (*)(const void* body, Block block);
+
+  /// `shared` has room for all the cluster's blocks.
+  HostCluster(const Grid& grid, std::uint32_t first_block, char* shared, const void* body,
+              RunBlock run_block)
+      : grid_(grid),
+        first_block_(first_block),
+        shared_(shared),
+        body_(body),
+        run_block_(run_block) {}
+
+  /// The shared memory of the block with this rank in the cluster.
+  [[nodiscard]] char* shared(std::uint32_t rank) const {
+    return shared_ + rank * grid_.shared_bytes;
+  }
+
+  void run_remaining_blocks() {
+    while (started_ < grid_.cluster) {
+      const std::uint32_t rank = started_++;
+      run_block_(body_, Block(first_block_ + rank, 0, 1, shared(rank), false, this));
+    }
+  }
+
+ private:
+  Grid grid_;
+  std::uint32_t first_block_;
+  char* shared_;
+  const void* body_;
+  RunBlock run_block_;
+  std::uint32_t started_ = 0;
 };
 
 }  // namespace csl::detail

@@ -56,8 +56,7 @@ struct FlatKernel {
     for (int k = 0; k < kPacks; ++k) {
       // One chunk a thread is too little in flight to hide both the latency and the maths.
       if constexpr (Op::kInputBytes * kLanes * kPacks <= kChunkBytes) {
-        prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size,
-                       tuning::kPrefetchBytes);
+        prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size, plan.bytes_ahead);
       }
       windows.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
     }

@@ -91,13 +91,25 @@ class Window {
     return region.holds(offset & ~3U, 4 * kWords + 4);
   }
 
+  /// Only for a pack that has more elements of its tensor right after it, as it may read a word
+  /// more.
   CSL_INLINE void fetch(const char* base, std::uint32_t offset) {
-    const char* const address = base + (offset & ~3U);
-    CSL_UNROLL
-    for (int w = 0; w <= kWords; ++w) {
-      words_[w] = load_bits<4>(address + 4 * w).words[0];
-    }
-    shift_ = 8 * offset;
+    fetch_if(base, offset, [](int /*first_byte*/) { return true; });
+  }
+
+  /// Loads only the words that hold some of the pack's bytes below `end`. What follows them may be
+  /// a gap in the tensor, which need not be mapped.
+  CSL_INLINE void fetch_head(const char* base, std::uint32_t offset, int end) {
+    const int limit = end + static_cast<int>(offset % 4);
+    fetch_if(base, offset, [&](int first_byte) { return first_byte == 0 || first_byte < limit; });
+  }
+
+  /// The same for its bytes from `begin` on.
+  CSL_INLINE void fetch_tail(const char* base, std::uint32_t offset, int begin) {
+    const int lead = static_cast<int>(offset % 4);
+    fetch_if(base, offset, [&](int first_byte) {
+      return first_byte + 4 > begin + lead && (first_byte < kBytes || first_byte < kBytes + lead);
+    });
   }
 
   /// Takes a pack that was read in some other way.
@@ -118,6 +130,18 @@ class Window {
   }
 
  private:
+  template <class IsWanted>
+  CSL_INLINE void fetch_if(const char* base, std::uint32_t offset, const IsWanted& is_wanted) {
+    const char* const address = base + (offset & ~3U);
+    CSL_UNROLL
+    for (int w = 0; w <= kWords; ++w) {
+      if (is_wanted(4 * w)) {
+        words_[w] = load_bits<4>(address + 4 * w).words[0];
+      }
+    }
+    shift_ = 8 * offset;
+  }
+
   std::uint32_t words_[kWords + 1] = {};
   std::uint32_t shift_ = 0;
 };

@@ -54,12 +54,12 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
     using Words = Window<Size, Lanes>;
     if (Words::fits(input.region, head) && Words::fits(input.region, tail)) {
       Words head_words;
-      head_words.fetch(input.region.base, head);
+      head_words.fetch_head(input.region.base, head, head_bytes);
       if (!crosses) {
         return head_words.pack();
       }
       Words tail_words;
-      tail_words.fetch(input.region.base, tail);
+      tail_words.fetch_tail(input.region.base, tail, head_bytes);
       return splice(head_words.pack(), tail_words.pack(), head_bytes);
     }
   }

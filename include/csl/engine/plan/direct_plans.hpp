@@ -43,7 +43,8 @@ struct MappedOperand {
 /// How early to prefetch an input, in bytes: 0 unless it is met once, from its start to its end,
 /// and that far ahead lies another of its elements. A gap between neighbours counts as read.
 template <std::size_t N>
-CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::size_t o) {
+CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::size_t o,
+                                             const DeviceLimits& limits) {
   std::int64_t span = geometry.element_size[o];
   for (int a = 0; a < geometry.rank; ++a) {
     if (geometry.stride(o, a) < span) {
@@ -52,10 +53,10 @@ CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::s
     span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
   }
   if (span - span / 32 <= geometry.count() * geometry.stride(o, 0)) {
-    return tuning::kPrefetchBytes;
+    return u32(tuning::prefetch_bytes(limits));
   }
   const std::int64_t pitch = geometry.stride(o, geometry.rank - 1);
-  return u32(tuning::kPrefetchBytes / pitch * pitch);
+  return u32(tuning::prefetch_bytes(limits) / pitch * pitch);
 }
 
 /// Every operand is contiguous, at any alignment.
@@ -66,11 +67,13 @@ struct FlatPlan {
   Region operands[N];
   std::int32_t count;
   std::int32_t lead;  ///< Elements between the start of the output's first line and the output.
+  std::uint32_t bytes_ahead;  ///< How early to prefetch the inputs.
 
-  explicit FlatPlan(const Geometry<N>& geometry)
+  FlatPlan(const Geometry<N>& geometry, const DeviceLimits& limits)
       : count(static_cast<std::int32_t>(geometry.count())),
-        lead(static_cast<std::int32_t>(
-            lead_in_line(geometry.address[0], geometry.element_size[0]))) {
+        lead(
+            static_cast<std::int32_t>(lead_in_line(geometry.address[0], geometry.element_size[0]))),
+        bytes_ahead(u32(tuning::prefetch_bytes(limits))) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o] = region_of(geometry.bytes(o));
     }
@@ -109,7 +112,8 @@ struct StridedPlan {
   std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
   MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
 
-  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool works_long) {
+  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool works_long,
+                           const DeviceLimits& limits) {
     const auto [row_axes, length] = geometry.leading_run(0);
     const std::int64_t pack_bytes = lanes * geometry.element_size[0];
     const std::int64_t row_bytes = length * geometry.element_size[0];
@@ -126,7 +130,8 @@ struct StridedPlan {
     packs = u32(rows * per_row);
     packs_per_row = FastDivisor(u32(per_row));
     lead_mask = u32(boundary - 1);
-    rows_ahead = u32(ends_alignment < kSectorBytes ? tuning::kPrefetchBytes / row_bytes : 0);
+    rows_ahead =
+        u32(ends_alignment < kSectorBytes ? tuning::prefetch_bytes(limits) / row_bytes : 0);
     operands[0].assign(geometry, 0, row_axes);
     access[0] = Access::aligned;
     for (std::size_t o = 1; o < N; ++o) {
@@ -140,7 +145,7 @@ struct StridedPlan {
       works_long = works_long || access[o] >= Access::two_values;
     }
     for (std::size_t o = 0; o < N; ++o) {
-      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(geometry, o) : 0;
+      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(geometry, o, limits) : 0;
     }
   }
 

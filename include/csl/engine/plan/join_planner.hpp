@@ -46,7 +46,8 @@ bool has_long_runs(const JoinGeometry<Any>& geometry) {
 }
 
 template <class Any, Kernel Direction, class Table>
-void plan_join(const JoinGeometry<Any>& geometry, JoinPlan<Direction, Table>& plan) {
+void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
+               JoinPlan<Direction, Table>& plan) {
   const AnyView& whole = geometry.whole();
   const int joined = geometry.joined_axis();
   const std::int64_t size = geometry.element_size();
@@ -85,7 +86,7 @@ void plan_join(const JoinGeometry<Any>& geometry, JoinPlan<Direction, Table>& pl
   plan.period = FastDivisor(u32(chooser.period()));
   plan.period_per_position = FastDivisor(u32(plan.rows_per_period * inner));
   plan.element_size = u32(size);
-  plan.walk = chooser.walk(Direction == Kernel::concat ? lead_in_line(plan.whole, size) : 0,
+  plan.walk = chooser.walk(limits, Direction == Kernel::concat ? lead_in_line(plan.whole, size) : 0,
                            plan.part_by_part ? chooser.period() : 0,
                            plan.table.parts > tuning::kQuicklySearchedParts ? 2 : 1);
 }

@@ -60,8 +60,8 @@ class PadPlanner {
 
   /// Calls `run(plan)` for each launch.
   template <class Run>
-  void for_each_plan(const Run& run) const {
-    plan_pieces(plan_, run);
+  void for_each_plan(const DeviceLimits& limits, const Run& run) const {
+    plan_pieces(plan_, limits, run);
   }
 
  private:
@@ -109,7 +109,7 @@ class PadPlanner {
   }
 
   template <class Run>
-  void plan_pieces(PadPlan<Index> plan, const Run& run) const {
+  void plan_pieces(PadPlan<Index> plan, const DeviceLimits& limits, const Run& run) const {
     std::int64_t count = 1;
     int slowest = 0;
     for (int a = 0; a < plan.rank; ++a) {
@@ -120,11 +120,11 @@ class PadPlanner {
       Axis& axis = plan.axes[slowest];
       const Index extent = axis.extent;
       axis.extent = extent / 2;
-      plan_pieces(plan, run);
+      plan_pieces(plan, limits, run);
       plan.output += axis.extent * axis.output_stride;
       axis.before -= axis.extent;
       axis.extent = extent - axis.extent;
-      plan_pieces(plan, run);
+      plan_pieces(plan, limits, run);
       return;
     }
     WalkChooser chooser(count, element_size_);
@@ -134,7 +134,7 @@ class PadPlanner {
       chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent),
                     greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
-    plan.walk = chooser.walk(lead_in_line(plan.output, element_size_));
+    plan.walk = chooser.walk(limits, lead_in_line(plan.output, element_size_));
     run(plan);
   }
 

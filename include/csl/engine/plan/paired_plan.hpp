@@ -43,7 +43,8 @@ struct PairedPlan {
     return suits;
   }
 
-  CSL_OUTLINED PairedPlan(const Geometry<N>& whole, int lanes, bool works_long) {
+  CSL_OUTLINED PairedPlan(const Geometry<N>& whole, int lanes, bool works_long,
+                          const DeviceLimits& limits) {
     const int axis = axis_of_planes(whole);
     const Geometry<N> plane = axis > 0 ? whole.piece(axis, 0, 1) : whole;
     packs = u32(plane.count() / lanes);
@@ -51,7 +52,7 @@ struct PairedPlan {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o].assign(plane, o, 0, whole.bytes(o));
       plane_stride[o] = u32(whole.stride(o, axis));
-      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(plane, o) : 0;
+      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(plane, o, limits) : 0;
       reuses_inputs = reuses_inputs && (o == 0 || whole.is_minor(o));
     }
   }

@@ -60,6 +60,7 @@ bool reads_little(const Geometry<N>& geometry, int lanes) {
 struct PlanRequest {
   int lanes;
   bool interprets;  ///< The op is dear for each pack, and has no flat kernel.
+  const DeviceLimits& limits;
   const void* context;
   void (*launch)(const void* context, Kernel kernel, const void* plan);
 
@@ -72,15 +73,16 @@ struct PlanRequest {
 template <std::size_t N>
 void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   const int lanes = request.lanes;
+  const DeviceLimits& limits = request.limits;
   const bool has_packs = geometry.is_dense(0) && geometry.leading_run(0).second >= lanes;
   if (has_packs && is_flat(geometry) && !request.interprets) {
-    return request.run(FlatPlan<N>(geometry));
+    return request.run(FlatPlan<N>(geometry, limits));
   }
   const bool is_regular = has_packs && PairedPlan<N>::suits(geometry, lanes);
   if constexpr (N > 1) {
     const bool is_laborious =
         request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
-    if (is_laborious && geometry.count() * std::int64_t{N} <= tuning::few_elements) {
+    if (is_laborious && geometry.count() * std::int64_t{N} <= tuning::few_elements(limits)) {
       return request.run(TinyPlan<N>(geometry));
     }
   }
@@ -90,22 +92,22 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   const bool works_long = request.interprets || reads_little(geometry, lanes);
   if constexpr (N == 4) {
     if (is_regular && geometry.stride(2, 0) == 0 && geometry.stride(3, 0) == 0) {
-      request.run(ChannelPlan(geometry, lanes, works_long));
+      request.run(ChannelPlan(geometry, lanes, works_long, limits));
       return;
     }
   }
   if constexpr (N > 2) {
     if (is_regular) {
-      return request.run(PairedPlan<N>(geometry, lanes, works_long));
+      return request.run(PairedPlan<N>(geometry, lanes, works_long, limits));
     }
   }
   if constexpr (N > 1) {
     TiledPlan<N> tiled;
-    if (wants_tiles(geometry, lanes) && plan_tiles(geometry, lanes, tiled)) {
+    if (wants_tiles(geometry, lanes) && plan_tiles(geometry, lanes, limits, tiled)) {
       return request.run(tiled);
     }
   }
-  request.run(StridedPlan<N>(geometry, lanes, works_long));
+  request.run(StridedPlan<N>(geometry, lanes, works_long, limits));
 }
 
 /// Hands the request a plan for each launch that the call needs.

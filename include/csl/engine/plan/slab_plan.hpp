@@ -6,7 +6,7 @@
 // A *slab* is a number of whole rows, chosen so that each part has whole chunks in it. Its bytes
 // come in two orders: the whole's, row by row, and the parts', part by part. A block copies slabs
 // to shared memory in the source's order, and gathers packs from there in the target's. A thread
-// has the same chunk of every slab. Targets are contiguous and aligned, and sources had better be.
+// has the same chunk of every slab. Backends are contiguous and aligned, and sources had better be.
 
 #include <cstdint>
 #include <string>

@@ -7,6 +7,9 @@
 
 namespace csl::detail {
 
+/// Slabs lie a multiple of this apart in shared memory, so that all are swizzled alike.
+inline constexpr int kSwizzlePeriod = 8 * kLineBytes;
+
 template <class Any>
 bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
   return geometry.parts() > tuning::kFewParts &&
@@ -15,7 +18,8 @@ bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
 
 /// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
 template <class Any>
-std::int64_t slab_rows(const JoinGeometry<Any>& geometry, bool may_gather = true) {
+std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
+                       bool may_gather = true) {
   const std::int64_t size = geometry.element_size();
   const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
   if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
@@ -38,8 +42,10 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, bool may_gather = true
   geometry.for_each_part([&](const AnyView& part) { examine(part, !kSplits); });
 
   // With few parts, slabs pay only if a thread has one chunk of each.
-  const std::int64_t most =
-      has_many_narrow_parts(geometry) ? kMaxSharedBytes : tuning::kMaxBlockThreads * kChunkBytes;
+  const std::int64_t most = lesser<std::int64_t>(
+      tuning::most_tile_bytes(limits) / kSwizzlePeriod * kSwizzlePeriod,
+      has_many_narrow_parts(geometry) ? kDefaultSharedBytes
+                                      : tuning::kMaxBlockThreads * kChunkBytes);
   const std::int64_t row_bytes = geometry.extent(0) * size;
   for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
     const std::int64_t least = ceil_div(piece, alignment);
@@ -53,21 +59,22 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, bool may_gather = true
 
 /// Whether the join takes slabs, and a source does not lie in aligned chunks.
 template <class Any>
-bool slabs_gather(const JoinGeometry<Any>& geometry) {
-  return has_many_narrow_parts(geometry) && slab_rows(geometry) != slab_rows(geometry, false);
+bool slabs_gather(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
+  return has_many_narrow_parts(geometry) &&
+         slab_rows(geometry, limits) != slab_rows(geometry, limits, false);
 }
 
 template <class Any, bool Splits, class Table>
-void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows,
+void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows, const DeviceLimits& limits,
                 SlabPlan<Splits, Table>& plan) {
-  constexpr int kSwizzlePeriod = 8 * kLineBytes;
   const std::int64_t bytes = rows * geometry.extent(0) * geometry.element_size();
   const std::int64_t chunks = bytes / kChunkBytes;
   const std::int64_t pitch = round_up(bytes, kSwizzlePeriod);
   const std::int64_t wanted = has_many_narrow_parts(geometry)
                                   ? tuning::kManyPartsBlockBytes / bytes
                                   : tuning::kSlabsPerBlock + (geometry.element_size() == 1 ? 1 : 0);
-  const std::int64_t most = clamped<std::int64_t>(wanted, 1, kMaxSharedBytes / pitch);
+  const std::int64_t most =
+      clamped<std::int64_t>(wanted, 1, tuning::most_tile_bytes(limits) / pitch);
   const std::int64_t passes = ceil_div(chunks, tuning::kMaxBlockThreads);
 
   geometry.fill(plan.table);
@@ -81,8 +88,8 @@ void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows,
   plan.slab_rows = SmallDivisor(u32(rows));
   plan.slab_chunks = u32(chunks);
   plan.slab_pitch = u32(pitch);
-  plan.slabs_per_block =
-      u32(clamped<std::int64_t>(geometry.extent(1) / rows / tuning::kWantedBlocks, 1, most));
+  plan.slabs_per_block = u32(
+      clamped<std::int64_t>(geometry.extent(1) / rows / tuning::wanted_blocks(limits), 1, most));
 }
 
 }  // namespace csl::detail

@@ -31,7 +31,7 @@ class TilePlanner {
         plan_(plan) {}
 
   /// Returns false if the shape cannot serve.
-  CSL_OUTLINED bool build() {
+  CSL_OUTLINED bool build(std::int64_t most_shared_bytes) {
     order_output_rows();
     if (out_run_.bytes < pack_bytes_ || repeats_writes_in_place()) {
       return false;
@@ -45,7 +45,7 @@ class TilePlanner {
       shared_bytes += plan_input(o, walk);
     }
     plan_.shared_bytes = u32(shared_bytes);
-    return shared_bytes <= kMaxSharedBytes;
+    return shared_bytes <= most_shared_bytes;
   }
 
  private:
@@ -243,7 +243,8 @@ class TilePlanner {
 
 /// Returns false if no tile serves.
 template <std::size_t N>
-bool plan_tiles(const Geometry<N>& geometry, int lanes, TiledPlan<N>& plan) {
+bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limits,
+                TiledPlan<N>& plan) {
   std::int64_t element_bytes = 0;
   for (std::size_t o = 1; o < N; ++o) {
     element_bytes += geometry.is_minor(o) ? 0 : geometry.element_size[o];
@@ -251,9 +252,9 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, TiledPlan<N>& plan) {
   element_bytes = greater(element_bytes, geometry.element_size[0]);
   const std::int64_t total = geometry.count() * element_bytes;
 
-  std::int64_t bytes =
-      clamped(total / tuning::kWantedBlocks, tuning::kMinTileBytes, tuning::kSmallTileBytes);
-  if (total >= tuning::kLargeTensorBytes) {
+  std::int64_t bytes = clamped(total / tuning::wanted_blocks(limits), tuning::kMinTileBytes,
+                               tuning::kSmallTileBytes);
+  if (total >= limits.sm_count * tuning::kLargeBytesPerSm) {
     const bool needs_more = gathers_dominate(geometry, lanes) ||
                             TileShape<N>(geometry, tuning::kTileBytes / element_bytes)
                                 .has_run_below(tuning::kGoodRunBytes);
@@ -262,7 +263,7 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, TiledPlan<N>& plan) {
   // An image can outgrow its elements, through gaps and padding.
   for (; bytes >= tuning::kMinTileBytes; bytes = bytes * 3 / 4) {
     const TileShape<N> shape(geometry, bytes / element_bytes);
-    if (TilePlanner<N>(geometry, shape, lanes, plan).build()) {
+    if (TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits))) {
       return true;
     }
   }

@@ -87,9 +87,10 @@ class TileShape {
     return run.open_axis < 0 && stride == run.bytes && !ends_well;
   }
 
-  /// An input's run takes in gaps that share its sectors anyway.
+  /// An input's run takes in gaps that are too short to hold a chunk. A chunk with no element in it
+  /// is never loaded, since it may not be mapped.
   static bool continues_input(const TileRun& run, std::int64_t stride) {
-    return stride < run.bytes + (run.open_axis < 0 ? kSectorBytes : 1);
+    return stride < run.bytes + (run.open_axis < 0 ? kChunkBytes : 1);
   }
 
   CSL_OUTLINED void resize(int axis, std::int64_t extent) {
@@ -168,7 +169,7 @@ class TileShape {
   /// work, short runs and small tiles have overheads, and runs should end on cache lines.
   [[nodiscard]] CSL_OUTLINED std::int64_t best_fit(int axis) const {
     std::int64_t granule = 1;
-    std::int64_t run_stride = kMaxSharedBytes;
+    std::int64_t run_stride = kDefaultSharedBytes;
     for (std::size_t o = 0; o < N; ++o) {
       if (runs_[o].open_axis == axis) {
         const std::int64_t stride = std::abs(geometry_.stride(o, axis));

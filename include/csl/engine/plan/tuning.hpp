@@ -4,6 +4,9 @@
 
 #include <cstdint>
 
+#include "csl/device/integer.hpp"
+#include "csl/runtime/device_limits.hpp"
+
 namespace csl::detail {
 
 inline constexpr int kChunkBytes = 16;   ///< The widest access of a thread.
@@ -11,7 +14,7 @@ inline constexpr int kSectorBytes = 32;  ///< The unit in which L2 is read and w
 inline constexpr int kDramBytes = 64;    ///< The unit in which DRAM is read.
 inline constexpr int kLineBytes = 128;   ///< A cache line, and one pass over the shared banks.
 inline constexpr int kWarpThreads = 32;
-inline constexpr int kMaxSharedBytes = 48 * 1024;  ///< What a block gets without opting in.
+inline constexpr int kDefaultSharedBytes = 48 * 1024;  ///< What a block gets without opting in.
 inline constexpr int kMaxPortableCluster = 8;
 
 namespace tuning {
@@ -19,18 +22,30 @@ namespace tuning {
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kMaxBlockThreads = 512;
 
+/// Tiles and slabs do not opt in to more shared memory, so that an SM holds several blocks.
+inline std::int64_t most_tile_bytes(const DeviceLimits& limits) {
+  return lesser<std::int64_t>(kDefaultSharedBytes, limits.shared_bytes);
+}
+
 /// A call in an irregular layout takes a thread for each element, up to this many in all its
-/// operands. Tests lower it, to reach the other kernels with small tensors.
-inline std::int64_t few_elements = 480 << 10;
+/// operands. With two operands that is just under one wave of threads.
+inline std::int64_t few_elements(const DeviceLimits& limits) {
+  return limits.resident_threads() * 182 / 100;
+}
 
 /// The last blocks of a grid, about a GPU full, let the next kernel start to set up.
-inline constexpr std::int64_t kReleasingBlocks = 2112;
+inline std::int64_t releasing_blocks(const DeviceLimits& limits) {
+  return ceil_div(limits.resident_threads(), 128);
+}
 
 /// From this length, what happens at the ends of a row costs little.
 inline constexpr std::int64_t kLongRowBytes = 2048;
 
-/// How far ahead the flat and strided kernels prefetch.
-inline constexpr std::int64_t kPrefetchBytes = 2 << 20;
+/// How far ahead kernels prefetch. What several inputs have fetched must stay in L2 until it is
+/// read.
+inline std::int64_t prefetch_bytes(const DeviceLimits& limits) {
+  return lesser<std::int64_t>(2 << 20, limits.l2_bytes / 16);
+}
 
 /// The paired kernel reads a pack element by element if it spans no more than this.
 inline constexpr std::int64_t kSteppedPackBytes = 32;
@@ -41,13 +56,16 @@ inline constexpr std::int64_t kShortRunBytes = 128;
 inline constexpr std::int64_t kCachedInputBytes = 4096;
 inline constexpr std::int64_t kCachedMinorInputBytes = 96 << 10;
 
-/// Tiles and slabs shrink, to a point, until there are this many blocks.
-inline constexpr std::int64_t kWantedBlocks = 260;
+/// Tiles and slabs shrink, to a point, until there are this many blocks: just under two for each
+/// SM, so that rounding does not give some SMs a third.
+inline std::int64_t wanted_blocks(const DeviceLimits& limits) {
+  return limits.sm_count * 197 / 100;
+}
 inline constexpr std::int64_t kMinTileBytes = 2048;
-/// A tensor below kLargeTensorBytes takes small tiles, or all its blocks would load at one time and
-/// then all store.
+/// A tensor of less than kLargeBytesPerSm for each SM takes small tiles, or all its blocks would
+/// load at one time and then all store.
 inline constexpr std::int64_t kSmallTileBytes = 10240;
-inline constexpr std::int64_t kLargeTensorBytes = 32 << 20;
+inline constexpr std::int64_t kLargeBytesPerSm = 248 << 10;
 /// A larger one takes kTileBytes, or kLargeTileBytes if that leaves a run below kGoodRunBytes.
 inline constexpr std::int64_t kTileBytes = 20480;
 inline constexpr std::int64_t kLargeTileBytes = 32768;
@@ -71,8 +89,8 @@ inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 
 /// Bytes that a thread of concat, split or pad moves, for elements of 4 bytes or more...
 inline constexpr std::int64_t kWalkBytes = 32;
-/// ...if that leaves this many threads.
-inline constexpr std::int64_t kWantedWalkThreads = 12288;
+/// ...if that leaves this many threads for each SM.
+inline constexpr std::int64_t kWalkThreadsPerSm = 93;
 /// With more parts than this, walks are twice as long, to pay for the search.
 inline constexpr std::int64_t kQuicklySearchedParts = 16;
 

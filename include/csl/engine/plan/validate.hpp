@@ -32,6 +32,13 @@ inline void require_pointer(const char* op, Argument name, const Operand& view) 
     fail(ErrorCode::invalid_argument, op, name, " is not aligned to its elements of ",
          view.element_size, " bytes");
   }
+  // No memory lies in the upper half of the address space, and a range that wraps below 0 starts
+  // there. Refusing both lets the planners add addresses and subtract them freely.
+  constexpr std::uintptr_t kEndOfMemory = std::uintptr_t{1} << 63;
+  if (const ByteRange bytes = view.bytes();
+      (bytes.begin | bytes.end | view.address) >= kEndOfMemory) {
+    fail(ErrorCode::invalid_argument, op, name, " (", view, ") reaches outside the address space");
+  }
 }
 
 inline const char* overlap_verb(Overlap found) {

@@ -82,11 +82,11 @@ class WalkChooser {
 
   /// The output begins `lead` elements into the first step, and the last step may have to reach
   /// `overhang` elements past it. `effort` lengthens walks whose words are harder to find.
-  [[nodiscard]] Walk walk(std::int64_t lead, std::int64_t overhang = 0,
+  [[nodiscard]] Walk walk(const DeviceLimits& limits, std::int64_t lead, std::int64_t overhang = 0,
                           std::int64_t effort = 1) const {
     const std::int64_t most = lesser(longest_, effort * tuning::kWalkBytes / element_size_);
-    const std::int64_t steps =
-        clamped<std::int64_t>(count_ / lanes_ / tuning::kWantedWalkThreads, 1, most);
+    const std::int64_t steps = clamped<std::int64_t>(
+        count_ / lanes_ / (limits.sm_count * tuning::kWalkThreadsPerSm), 1, most);
     const std::int64_t words_per_step = period_ / lanes_;
     return {static_cast<std::int32_t>(count_),
             static_cast<std::int32_t>(lead),
