@@ -140,6 +140,12 @@ TEST_EVERYWHERE("real chains keep every digit of an integer output", "[chain]") 
         Integers{INT64_MAX, INT64_MIN, -3 * k53 - 9, 10});
   CHECK(evaluated(run, DType::i64, Chain(longs).silu().max(-kInf)) == Integers{INT64_MAX, 0, 0, 9});
   CHECK(evaluated(run, DType::i64, Chain(longs).mul(0.7))[3] == 7);
+  const Specimen small = integers(run, DType::i64, {2, 7});
+  constexpr std::int64_t kQuintillion = 1000000000000000000;
+  CHECK(evaluated(run, DType::i64, Chain(small).round().div(3).mul(3 * kQuintillion)) ==
+        Integers{2 * kQuintillion, 7 * kQuintillion});
+  CHECK(evaluated(run, DType::i64, Chain(small).sqrt().mul(kQuintillion)) ==
+        Integers{1414213562373095048, 2645751311064590590});
   const Specimen square = integers(run, DType::i64, {(1L << 62) - 1, 1L << 62});
   CHECK(evaluated(run, DType::i64, Chain(square).sqrt()) == Integers{INT32_MAX, 1L << 31});
 }

@@ -69,7 +69,7 @@ TEST_EVERYWHERE("norms and means of huge and tiny values, worked out by hand", "
   CHECK(of(RowKind::reduce_sum, DType::f64, {0x1p1023, 0x1p1023, -0x1p1023}) == Values{0x1p1023});
 }
 
-TEST_EVERYWHERE("norms and means over the whole range, in every kernel", "[rows][range][layouts]") {
+TEST_EVERYWHERE("norms and means over the whole range, in every kernel", "[rows][range]") {
   const DType dtype = GENERATE(DType::f16, DType::bf16, DType::f32, DType::f64);
   const std::int64_t length = GENERATE(3, 19, 197, 1024, 5003);
   const Values x = extreme_rows(dtype, length);
@@ -161,13 +161,17 @@ TEST_EVERYWHERE("avg_pool of the largest values, beside subnormal ones", "[windo
 TEST_EVERYWHERE("lrn of huge and tiny values, and zero to the power zero", "[windows][range]") {
   const DType dtype = GENERATE(DType::f16, DType::bf16, DType::f32, DType::f64);
   const std::int64_t size = GENERATE(2, 3);
-  const auto lrn = [&](const Values& values, double beta) {
+  const auto lrn = [&](const Values& values, double beta, double alpha = 1, double bias = 0) {
     const Specimen x = Specimen::of(run, dtype, {{1, 2}}, values);
     const Specimen out(run, dtype, {{1, 2}});
-    run([&](Executor e) { csl::lrn(e, out, x, size, static_cast<double>(size), beta, 0); });
+    run([&](Executor e) {
+      csl::lrn(e, out, x, size, alpha * static_cast<double>(size), beta, bias);
+    });
     return out.values()[0];
   };
   CHECK(lrn({0, 0}, 0) == 0);
+  CHECK(lrn({0, 0}, 0.5, 1, 1e-60) == 0);
+  CHECK(lrn({1, 0}, 0x1p-6, 0x1p-256) == 16);
   CHECK(lrn({largest(dtype), 1}, 0) == largest(dtype));
   for (const double unit : {std::exp2(std::ilogb(largest(dtype)) - 2), ulp(dtype, 0)}) {
     CHECK(std::fabs(lrn({3 * unit, 4 * unit}, 0.5) - 0.6) <= 4 * ulp(dtype, 0.6));

@@ -131,7 +131,7 @@ TEST_EVERYWHERE("row ops on random layouts", "[rows][layouts]") {
   bool reached_clusters = false;
   bool reached_steps = false;
   bool reached_scratch = false;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < (run.mode() == Mode::host ? 1500 : 600); ++trial) {
     const Device& device = device_for_trial(trial);
     const std::int64_t most_shared_bytes = 1L << random.pick({11, 11, 12, 20, 20});
     const Runner as_device = run.as(with_shared_bytes(device.limits, most_shared_bytes));

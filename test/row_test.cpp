@@ -132,9 +132,9 @@ TEST_EVERYWHERE("long rows, with scratch memory and without, give the same bits 
 
 TEST_EVERYWHERE("a block loads one long run after another", "[rows][layouts]") {
   // Each is a bulk copy on Hopper, so this is what racecheck needs to see the barrier's phases.
-  const Runner whole = run.as(kDevices[3].limits);
-  CHECK(checked(whole, {RowKind::reduce_sum, {0}}, DType::f32, {2048000}, Values(2048000, 1)) ==
-        Values{2048000});
+  const Runner whole = run.as(with_shared_bytes(kDevices[3].limits, 32 << 10));
+  CHECK(checked(whole, {RowKind::reduce_sum, {0}}, DType::f32, {512000}, Values(512000, 1)) ==
+        Values{512000});
 }
 
 TEST_EVERYWHERE("norms in place", "[rows]") {

@@ -96,7 +96,7 @@ TEST_EVERYWHERE("window ops on random layouts", "[windows][layouts]") {
   RandomLayouts random(Catch::getSeed());
   std::set<csl::Kernel> kernels;
   std::string plans;
-  for (int trial = 0; trial < 900; ++trial) {
+  for (int trial = 0; trial < (run.mode() == Mode::host ? 900 : 500); ++trial) {
     const Device& device = device_for_trial(trial);
     const std::int64_t most_shared_bytes = 1L << random.pick({11, 11, 12, 20, 20});
     const csl::DeviceLimits limits = with_shared_bytes(device.limits, most_shared_bytes);

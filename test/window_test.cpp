@@ -98,9 +98,10 @@ TEST_EVERYWHERE("resizing gives the values worked out by hand", "[windows]") {
 }
 
 TEST_EVERYWHERE("nearest resizing takes a scale for the fraction that it stands for", "[windows]") {
-  const auto [up, down] = GENERATE(std::pair(1L, 5L), std::pair(13L, 10L), std::pair(1L, 3L),
-                                   std::pair(7L, 3L), std::pair(3L, 5L), std::pair(29L, 100L),
-                                   std::pair(2469L, 2000L), std::pair(8193L, 8192L));
+  const auto [up, down] = GENERATE(
+      std::pair(1L, 5L), std::pair(13L, 10L), std::pair(1L, 3L), std::pair(7L, 3L),
+      std::pair(3L, 5L), std::pair(29L, 100L), std::pair(2469L, 2000L), std::pair(8193L, 8192L),
+      std::pair(7339L, 1000L), std::pair(5433L, 10000L), std::pair(7726L, 7215L));
   const double exact = static_cast<double>(up) / static_cast<double>(down);
   const double scale = GENERATE_COPY(exact, static_cast<double>(static_cast<float>(exact)));
   const std::int64_t inputs = 2 * down + (down < 1000 ? 1 : 0);

@@ -16,12 +16,17 @@ class LrnFormula {
   LrnFormula(double scale, double exponent, double bias)
       : scale_(static_cast<Real>(scale)),
         exponent_(static_cast<Real>(exponent)),
-        bias_(static_cast<Real>(bias)) {
+        bias_(static_cast<Real>(bias)),
+        whole_scale_(normalised(scale)),
+        whole_bias_(normalised(bias)) {
     // The error of 2^power grows with the power. And a base near the ends of the range may have
     // lost squares that underflowed, the more so the larger the scale.
     const double most_log = FloatRange<Real>::kExponentBias - 16 - std::log2(std::fmax(scale, 1));
     most_power_ =
         static_cast<Real>(std::fmin(math::kIsRough<T> ? 64 : 8, std::fabs(exponent) * most_log));
+    if ((scale != 0 && !std::isnormal(scale_)) || (bias != 0 && !std::isnormal(bias_))) {
+      most_power_ = -1;
+    }
   }
 
   /// Whether fast() is right for any window of `size` f16 values, as it is for all usual
@@ -71,17 +76,18 @@ class LrnFormula {
   }
 
   /// `value` * 2^exponent, as a mantissa from 1/2 to 1 and an exponent.
-  static CSL_INLINE Number normalised(Real value, int exponent = 0) {
+  template <class Value>
+  static CSL_INLINE Number normalised(Value value, int exponent = 0) {
     int own = 0;
-    const Real mantissa = std::isfinite(value) ? std::frexp(value, &own) : value;
+    const auto mantissa = static_cast<Real>(std::isfinite(value) ? std::frexp(value, &own) : value);
     return {{mantissa}, own + exponent};
   }
 
   /// Keeps the whole powers of two apart from the mantissas, so that only the result can overflow.
   [[nodiscard]] CSL_INLINE Real from_scaled(Real x, Real squares, int squares_exponent) const {
-    const Number scale = normalised(scale_, squares_exponent);
     const Number sum =
-        Number({scale.value.sum * squares}, scale.exponent).merged(normalised(bias_));
+        Number({whole_scale_.value.sum * squares}, whole_scale_.exponent + squares_exponent)
+            .merged(whole_bias_);
     const Number base = normalised(sum.value.sum, sum.exponent);
     if (exponent_ == 0) {
       return x;
@@ -100,6 +106,8 @@ class LrnFormula {
   Real scale_;
   Real exponent_;
   Real bias_;
+  Number whole_scale_;  ///< These two keep the range of a double.
+  Number whole_bias_;
   Real most_power_;
 };
 

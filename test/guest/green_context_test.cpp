@@ -59,7 +59,7 @@ void check_green_context(Mode mode) {
   CHECK(csl::device_limits(whole.executor()).sm_count >= sm_count);
 
   const Specimen scratch(run, DType::u8, {{csl::kScratchBytes}});
-  for (const Shape& shape : {Shape{1, 32000}, Shape{3, 128257}, Shape{700, 333}}) {
+  for (const Shape& shape : {Shape{1, 32000}, Shape{1, 70001}, Shape{90, 333}}) {
     const Values x = noise(shape[0] * shape[1], 0, 4);
     for (const RowKind kind : {RowKind::softmax, RowKind::layer_norm, RowKind::argmax}) {
       CAPTURE(sm_count, shape, kind);

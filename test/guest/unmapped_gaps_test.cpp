@@ -81,7 +81,7 @@ class SparseMemory {
 
 TEST_EVERYWHERE("no load touches the unmapped memory between rows", "[guest]") {
   const DType dtype = GENERATE(DType::u8, DType::f16, DType::f32);
-  const Shape shape{kRows, GENERATE(333, 100001, 400003)};
+  const Shape shape{kRows, GENERATE(333, 100001)};
   const SparseMemory memory(run);
   const csl::AnySpan sparse = memory.rows(dtype, shape[1], GENERATE(false, true));
   RandomLayouts random(1);

@@ -21,6 +21,10 @@ struct DeviceLimits {
 
 namespace detail {
 
+/// A kernel must opt in to larger clusters than the first, and no GPU has larger than the second.
+inline constexpr int kMaxPortableCluster = 8;
+inline constexpr int kMaxCluster = 16;
+
 /// A DryRun plans for an H200 unless it is given other limits.
 inline constexpr DeviceLimits kDryRunLimits{132, 2048, 227 << 10, 16, 60 << 20};
 

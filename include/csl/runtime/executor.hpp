@@ -45,7 +45,7 @@ class Executor {
     require_limit("sm_count", limits.sm_count, 1, 1 << 16);
     require_limit("threads_per_sm", limits.threads_per_sm, 1, 1 << 16);
     require_limit("shared_bytes", limits.shared_bytes, DeviceLimits::kLeastSharedBytes, 1 << 20);
-    require_limit("cluster_blocks", limits.cluster_blocks, 1, 16);
+    require_limit("cluster_blocks", limits.cluster_blocks, 1, detail::kMaxCluster);
     require_limit("l2_bytes", limits.l2_bytes, 0, std::int64_t{1} << 40);
     Executor limited = *this;
     limited.limits_ = limits;

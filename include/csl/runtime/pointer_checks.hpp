@@ -1,17 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <cstdlib>
-#include <cstring>
+
+#include "csl/runtime/environment.hpp"
 
 namespace csl {
 namespace detail {
 
 inline std::atomic<bool>& pointer_checks() {
-  static std::atomic<bool> are_on = [] {
-    const char* const value = std::getenv("CSL_CHECK_POINTERS");
-    return value != nullptr && *value != 0 && std::strcmp(value, "0") != 0;
-  }();
+  static std::atomic<bool> are_on = is_set_in_environment("CSL_CHECK_POINTERS");
   return are_on;
 }
 

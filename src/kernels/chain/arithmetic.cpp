@@ -91,6 +91,16 @@ Arithmetic choose_arithmetic(DType out, const Chain& chain) {
   return largest > 0x1p24 || has_wide_tensor ? Arithmetic::f64 : Arithmetic::f32;
 }
 
+bool has_rounded_operand(const Chain& chain) {
+  const auto fills_a_double = [](const Chain::Step& step) {
+    const auto number = saturated<double>(step.parameters[0]);
+    return !is_whole(number) && static_cast<float>(number) != number;
+  };
+  return std::any_of(chain.steps().begin(), chain.steps().end(), fills_a_double) ||
+         std::any_of(chain.inputs().begin(), chain.inputs().end(),
+                     [](const AnyView& input) { return input.dtype() == DType::f64; });
+}
+
 Chain::Step lowered(const Chain::Step& step) {
   switch (step.op) {  // clang-format off
     case Op::neg: return {Op::mul, 0, {-1, 0}};

@@ -17,6 +17,9 @@ enum class Arithmetic : std::uint8_t {
 /// The cheapest that gives the right answer.
 Arithmetic choose_arithmetic(DType out, const Chain& chain);
 
+/// Whether some operand may be a fraction that was rounded to fit a double.
+bool has_rounded_operand(const Chain& chain);
+
 /// The same step in terms of the ops that kernels know.
 Chain::Step lowered(const Chain::Step& step);
 

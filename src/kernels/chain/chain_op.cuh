@@ -48,7 +48,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
 
   /// Inputs that the chain lacks are read as bytes, and ignored.
   ChainOp(DType out, const Chain& chain)
-      : arithmetic_(out), first_(chain.inputs()[0].dtype()), out_(out) {
+      : arithmetic_(out, chain), first_(chain.inputs()[0].dtype()), out_(out) {
     for (std::size_t i = 0; i < ChainOp::kInputs; ++i) {
       sizes_[i] = static_cast<std::int64_t>(i) < chain.inputs().size()
                       ? chain.inputs()[i].element_size()

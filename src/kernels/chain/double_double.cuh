@@ -51,15 +51,21 @@ struct DoubleDouble {
 
   CSL_INLINE DoubleDouble operator*(const DoubleDouble& other) const {
     const DoubleDouble highs = product(hi, other.hi);
-    return sum(highs.hi, highs.lo + std::fma(hi, other.lo, std::fma(lo, other.hi, lo * other.lo)));
+    return sum(highs.hi, highs.lo + std::fma(hi, other.lo, std::fma(lo, other.hi, lo * other.lo)))
+        .snapped();
   }
 
-  /// A quotient within its own error of a whole number is that number, which truncating then keeps.
   CSL_INLINE DoubleDouble operator/(const DoubleDouble& other) const {
     const double first = hi / other.hi;
-    const DoubleDouble quotient = sum(first, (*this - other * of(first)).hi / other.hi);
-    const DoubleDouble whole = quotient.rounded();
-    return std::fabs((quotient - whole).hi) <= std::fabs(first) * 0x1p-100 ? whole : quotient;
+    const DoubleDouble rest = *this - product(other.hi, first) - product(other.lo, first);
+    return sum(first, rest.hi / other.hi).snapped();
+  }
+
+  /// A result within its own error of a whole number is that number, so that 7 / 3 * 3 truncates
+  /// to 7.
+  [[nodiscard]] CSL_INLINE DoubleDouble snapped() const {
+    const DoubleDouble whole = rounded();
+    return std::fabs((*this - whole).hi) <= std::fabs(hi) * 0x1p-100 ? whole : *this;
   }
 
   /// For a number above 0. One step of Newton's method doubles the bits.

@@ -58,7 +58,7 @@ class FloatSteps {
   using Types = AllTypes;
   static constexpr Arithmetic kArithmetic = sizeof(Value) == 8 ? Arithmetic::f64 : Arithmetic::f32;
 
-  explicit FloatSteps(DType out) : writes_f16_(out == DType::f16) {}
+  FloatSteps(DType out, const Chain& /*chain*/) : writes_f16_(out == DType::f16) {}
 
   static Value parameter(Op /*op*/, Scalar number) { return saturated<Value>(number); }
 

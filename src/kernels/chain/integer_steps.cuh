@@ -19,7 +19,7 @@ class IntegerSteps {
   using Types = TypeList<T>;
   static constexpr Arithmetic kArithmetic = Arithmetic::integer;
 
-  explicit IntegerSteps(DType /*out*/) {}
+  IntegerSteps(DType /*out*/, const Chain& /*chain*/) {}
 
   /// Only the -1 of `neg` may be outside an unsigned type, and wraps.
   static T parameter(Op op, Scalar number) {
@@ -68,8 +68,11 @@ class IntegerSteps {
   }
 };
 
-/// Real steps on values that may be too large for a double to hold every digit. A step on smaller
-/// values is that of FloatSteps<double>, so that 10 * 0.7 is 7 here too.
+/// Real steps on values that may be too large for a double to hold every digit.
+///
+/// A number such as 0.7 is itself off by half a double's last bit, and more bits would only show
+/// that: 10 * 0.7 would truncate to 6. So with such an operand, steps on small values are done in
+/// double.
 class DoubleDoubleSteps {
   using Op = Chain::Op;
 
@@ -78,7 +81,8 @@ class DoubleDoubleSteps {
   using Types = AllTypes;
   static constexpr Arithmetic kArithmetic = Arithmetic::double_double;
 
-  explicit DoubleDoubleSteps(DType out) : doubles_(out) {}
+  DoubleDoubleSteps(DType out, const Chain& chain)
+      : doubles_(out, chain), least_(has_rounded_operand(chain) ? 0x1p52 : 0) {}
 
   static Value parameter(Op /*op*/, Scalar number) {
     return number.visit([](auto value) { return Value::of(value); });
@@ -107,24 +111,27 @@ class DoubleDoubleSteps {
 
   template <int Lanes, int Distinct>
   CSL_INLINE void combine(Value (&x)[Lanes], Op op, const Value (&y)[Distinct]) const {
-    set_lanes(
-        x, [&](int lane) { return step(doubles_, op, x[lane], y[lane * Distinct / Lanes], {}); });
+    set_lanes(x,
+              [&](int lane) { return step(*this, op, x[lane], y[lane * Distinct / Lanes], {}); });
   }
 
   template <int Lanes>
   CSL_INLINE void transform(Value (&x)[Lanes], Op op, Value a, Value b) const {
-    set_lanes(x, [&](int lane) { return step(doubles_, op, x[lane], a, b); });
+    set_lanes(x, [&](int lane) { return step(*this, op, x[lane], a, b); });
   }
 
  private:
   /// Out of line, since it is long and every lane of every kernel would get a copy.
-  [[gnu::noinline]] static CSL_HOST_DEVICE Value step(FloatSteps<double> doubles, Op op, Value x,
+  [[gnu::noinline]] static CSL_HOST_DEVICE Value step(DoubleDoubleSteps steps, Op op, Value x,
                                                       Value a, Value b) {
+    const FloatSteps<double>& doubles = steps.doubles_;
     double rough[] = {x.hi};
     const double other[] = {a.hi};
     const bool is_binary = op < Op::relu;
     is_binary ? doubles.combine(rough, op, other) : doubles.transform(rough, op, a.hi, b.hi);
-    const auto is_small = [](Value value) { return std::fabs(value.hi) < 0x1p52 && value.lo == 0; };
+    const auto is_small = [&](Value value) {
+      return std::fabs(value.hi) < steps.least_ && value.lo == 0;
+    };
     if (!std::isfinite(rough[0]) ||
         (is_small(x) && is_small(Value::of(rough[0])) && (!is_binary || is_small(a)))) {
       return Value::of(rough[0]);
@@ -150,12 +157,15 @@ class DoubleDoubleSteps {
       case Op::abs: return x.hi < 0 ? -x : x;
       case Op::round: return x.rounded();
       case Op::sqrt: return x.sqrt();
+      case Op::rsqrt: return Value::of(1.0) / x.sqrt();
+      case Op::selu: return x.hi > 0 ? x * b : Value::of(rough);
       // Most activations leave a large value as it is.
       default: return rough == x.hi ? x : Value::of(rough);
     }  // clang-format on
   }
 
   FloatSteps<double> doubles_;
+  double least_;  ///< A step on smaller values than this is done in double.
 };
 
 }  // namespace csl::detail

@@ -25,7 +25,9 @@ class ImageLoads {
   /// Every thread makes one, once in a kernel. Without `has_bulk`, none may call start_bulk().
   CSL_INLINE ImageLoads(Block block, bool has_bulk)
       : block_(block), barrier_{block.shared_begin()}, has_bulk_(kHasBulkCopies && has_bulk) {
-    if (takes_part()) {
+    // Only the first warp needs this. But after a warp barrier in a branch on the thread's number,
+    // ptxas stops using uniform registers for addresses, which costs up to a tenth of the time.
+    if (has_bulk_) {
       if (block.thread() == 0) {
         barrier_.start(kWarpThreads);
         CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);

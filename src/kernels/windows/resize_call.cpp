@@ -22,23 +22,37 @@ struct Ratio {
 };
 
 /// The fraction that a scale such as 0.2 or 1/3 was rounded from, as a double or as ONNX's float.
-/// That is the simplest one within the rounding error, by continued fractions. If none is simple
-/// enough to be more than chance, the quotient of the `extents` comes first.
+/// Of the fractions that round to it, that is the one least likely to do so by chance: the quotient
+/// of the `extents`, a short decimal or a simple fraction. If there is none, it is the scale
+/// itself.
 Ratio intended_scale(double scale, const Ratio& extents) {
   const bool is_float = static_cast<float>(scale) == scale;
-  const long double tolerance = scale * (is_float ? 0x1p-23L : 0x1p-50L);
-  const auto is_near = [&](const Ratio& ratio) {
-    return std::fabs(ratio.outputs - scale * ratio.inputs) <= tolerance * ratio.inputs;
+  Ratio best{scale, 1};
+  long double fewest = is_float ? 0x1p24L : 0x1p48L;
+  // `rivals` is about how many candidates of this kind are as simple.
+  const auto consider = [&](const Ratio& ratio, long double rivals) {
+    const long double value = ratio.outputs / ratio.inputs;
+    if (rivals < fewest && (is_float ? static_cast<float>(value) == scale
+                                     : std::fabs(value - scale) <= scale * 0x1p-50L)) {
+      best = ratio;
+      fewest = rivals;
+    }
   };
+  consider(extents, std::min(extents.outputs, extents.inputs));
+  for (long double unit = 1; scale * unit < fewest; unit *= 10) {
+    consider({std::round(scale * unit), unit}, scale * unit);
+  }
+  // The convergents of its continued fraction.
   Ratio previous{1, 0};
-  Ratio simplest{std::floor(scale), 1};
-  for (long double rest = scale - simplest.outputs; !is_near(simplest);) {
+  Ratio convergent{std::floor(scale), 1};
+  for (long double rest = scale - convergent.outputs; rest > 0 && convergent.inputs < fewest;) {
     const long double term = std::floor(1 / rest);
     rest = 1 / rest - term;
-    previous = std::exchange(simplest, {term * simplest.outputs + previous.outputs,
-                                        term * simplest.inputs + previous.inputs});
+    previous = std::exchange(convergent, {term * convergent.outputs + previous.outputs,
+                                          term * convergent.inputs + previous.inputs});
+    consider(convergent, convergent.outputs * convergent.inputs);
   }
-  return simplest.outputs * simplest.inputs > 0x1p20L && is_near(extents) ? extents : simplest;
+  return best;
 }
 
 Mapping map_coordinates(const char* op, ResizeCoordinates coordinates, long double inputs,

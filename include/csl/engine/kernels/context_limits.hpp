@@ -13,6 +13,7 @@
 #include "csl/device/integer.hpp"
 #include "csl/runtime/device.hpp"
 #include "csl/runtime/device_limits.hpp"
+#include "csl/runtime/environment.hpp"
 
 namespace csl::detail {
 
@@ -93,7 +94,8 @@ inline int largest_cluster(const char* op, cudaStream_t stream, const void* kern
   const cudaLaunchConfig_t config{1, 1, u32(shared_bytes), stream, nullptr, 0};
   int blocks = 1;
   check_cuda(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config), op);
-  return clamped(blocks, 1, 16);
+  const bool is_portable = is_set_in_environment("CSL_PORTABLE_CLUSTERS");
+  return clamped(blocks, 1, is_portable ? kMaxPortableCluster : kMaxCluster);
 }
 
 /// `cluster_kernel` is any kernel that was compiled for clusters, or null if the caller's were not.

@@ -15,7 +15,6 @@ inline constexpr int kDramBytes = 64;    ///< The unit in which DRAM is read.
 inline constexpr int kLineBytes = 128;   ///< A cache line, and one pass over the shared banks.
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kDefaultSharedBytes = 48 * 1024;  ///< What a block gets without opting in.
-inline constexpr int kMaxPortableCluster = 8;
 
 namespace tuning {
 
