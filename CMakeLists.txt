@@ -37,7 +37,7 @@ target_compile_definitions(csl_headers INTERFACE $<$<BOOL:${CSL_NVTX}>:CSL_NVTX>
 target_compile_options(csl_headers INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 target_link_libraries(csl_headers INTERFACE CUDA::cudart_static)
 
-file(GLOB_RECURSE csl_sources CONFIGURE_DEPENDS src/kernels/*.cu src/kernels/*.cpp)
+file(GLOB_RECURSE csl_sources CONFIGURE_DEPENDS src/engine/*.cpp src/kernels/*.cu src/kernels/*.cpp)
 add_library(csl STATIC ${csl_sources})
 add_library(csl::csl ALIAS csl)
 csl_configure_ops(csl ${CSL_OMIT_DTYPES})

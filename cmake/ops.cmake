@@ -1,4 +1,4 @@
-# Sets a target up to compile files of src/kernels. Further arguments are the dtypes to leave out.
+# Sets a target up to compile files of src/. Further arguments are the dtypes to leave out.
 function(csl_configure_ops target)
   set(dtypes f16 bf16 f32 f64 i8 u8 i32 i64 bool e4m3 e5m2)  # In the order of csl::DType.
   set(omitted 0)
@@ -12,7 +12,7 @@ function(csl_configure_ops target)
   endforeach()
   target_compile_definitions(${target} PRIVATE CSL_OMITTED_DTYPES=${omitted}
                                                CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/kernels)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                              CXX_VISIBILITY_PRESET hidden
                                              CUDA_VISIBILITY_PRESET hidden)

@@ -4,9 +4,9 @@ csl_provide(Catch2 3.3 catch2=3.4.0 https://github.com/catchorg/Catch2.git v3.4.
 # The library is built without DLPack's header, so the tests check it against the real one.
 csl_provide(dlpack "" dlpack=1.3 https://github.com/dmlc/dlpack.git v1.3)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp *_test.cu support/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp */*_test.cu support/*.cpp)
 add_executable(csl_tests ${test_sources})
-target_include_directories(csl_tests PRIVATE . .. ../examples ../src/kernels)
+target_include_directories(csl_tests PRIVATE . .. ../examples)
 # From CUDA 13, CCCL has a folder of its own.
 target_include_directories(csl_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}/cccl)
 target_compile_definitions(csl_tests PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
@@ -30,7 +30,7 @@ if(CSL_BUILD_EXAMPLES AND CSL_HOST_EXECUTOR)
 endif()
 
 if(TARGET csl_bench)
-  file(GLOB case_files ${PROJECT_SOURCE_DIR}/bench/[a-z]*.txt)
+  file(GLOB case_files ${PROJECT_SOURCE_DIR}/bench/cases/*.txt)
   add_test(NAME bench_plans COMMAND csl_bench --plan --every-op --random 1000 ${case_files})
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/malformed.txt "# Note\r\n\r\na.ok\trelu f32 8\r\na.bad relu f32 8y8\r\n")
   add_test(NAME bench_malformed_line COMMAND csl_bench --plan malformed.txt)

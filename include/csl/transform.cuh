@@ -13,7 +13,7 @@
 #include "csl/runtime/tensor.hpp"
 // IWYU pragma: end_exports
 
-#include "csl/engine/elementwise.cuh"
+#include "csl/engine/elementwise/elementwise.cuh"
 
 namespace csl {
 namespace detail {

@@ -1,6 +1,6 @@
 #include "csl/ops/capabilities.hpp"
 
-#include "build.cuh"
+#include "engine/core/build.cuh"
 
 namespace csl {
 namespace {

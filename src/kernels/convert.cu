@@ -1,5 +1,5 @@
-#include "copy.hpp"
-#include "family.cuh"
+#include "engine/elementwise/family.cuh"
+#include "kernels/movement/copy.hpp"
 
 namespace csl {
 namespace {

@@ -13,7 +13,7 @@ endforeach()
 
 add_executable(csl_docs ${files})
 target_link_libraries(csl_docs PRIVATE csl::csl dlpack::dlpack)
-target_include_directories(csl_docs PRIVATE . ${PROJECT_SOURCE_DIR}/src/kernels)
+target_include_directories(csl_docs PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(csl_docs PRIVATE CSL_HOST_EXECUTOR=0 CSL_OMITTED_DTYPES=0)
 set_target_properties(csl_docs PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(csl_docs PRIVATE $<$<COMPILE_LANGUAGE:C>:-pedantic-errors>)

@@ -2,8 +2,6 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 
-target_sources(csl_tests PRIVATE flags_test.cu green_context_test.cpp plugins_test.cpp process_test.cpp
-                                 unmapped_gaps_test.cpp)
 target_compile_definitions(csl_tests PRIVATE CSL_OLDEST_ARCHITECTURE=${csl_oldest_architecture})
 target_link_libraries(csl_tests PRIVATE ${CMAKE_DL_LIBS})
 set(refusals HALF_OPERATORS HALF_CONVERSIONS HALF2_OPERATORS

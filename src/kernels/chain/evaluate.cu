@@ -1,4 +1,4 @@
-#include "run_chain.cuh"
+#include "engine/chain/run_chain.cuh"
 
 namespace csl::detail {
 namespace {

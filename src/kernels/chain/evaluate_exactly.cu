@@ -1,5 +1,5 @@
-#include "integer_steps.cuh"
-#include "run_chain.cuh"
+#include "engine/chain/integer_steps.cuh"
+#include "engine/chain/run_chain.cuh"
 
 namespace csl::detail {
 namespace {

@@ -1,5 +1,5 @@
-#include "family.cuh"
-#include "fill.hpp"
+#include "engine/elementwise/family.cuh"
+#include "kernels/movement/fill.hpp"
 
 namespace csl::detail {
 namespace {

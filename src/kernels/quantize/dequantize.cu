@@ -1,4 +1,4 @@
-#include "quantization.cuh"
+#include "engine/elementwise/quantization.cuh"
 
 void csl::dequantize(Executor executor, const AnySpan& out, const AnyView& x, double scale,
                      double zero_point) {

@@ -1,8 +1,8 @@
 #include "csl/ops/reduce.hpp"
 
-#include "fill.hpp"
-#include "reduce_ops.cuh"
-#include "run_rows.cuh"
+#include "engine/rows/reduce_ops.cuh"
+#include "engine/rows/run_rows.cuh"
+#include "kernels/movement/fill.hpp"
 
 namespace csl {
 namespace {

@@ -1,7 +1,7 @@
-#include "arguments.hpp"
 #include "csl/ops/norm.hpp"
-#include "norm_ops.cuh"
-#include "run_rows.cuh"
+#include "engine/core/arguments.hpp"
+#include "engine/rows/norm_ops.cuh"
+#include "engine/rows/run_rows.cuh"
 
 namespace csl {
 namespace {

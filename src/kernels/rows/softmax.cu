@@ -1,7 +1,7 @@
 #include "csl/ops/softmax.hpp"
 
-#include "run_rows.cuh"
-#include "softmax_op.cuh"
+#include "engine/rows/run_rows.cuh"
+#include "engine/rows/softmax_op.cuh"
 
 namespace csl {
 namespace {

@@ -1,8 +1,8 @@
-#include "arguments.hpp"
-#include "csl/engine/plan/validate.hpp"
+#include "csl/engine/core/validate.hpp"
 #include "csl/ops/norm.hpp"
-#include "norm_ops.cuh"
-#include "run_rows.cuh"
+#include "engine/core/arguments.hpp"
+#include "engine/rows/norm_ops.cuh"
+#include "engine/rows/run_rows.cuh"
 
 namespace csl {
 namespace {

@@ -1,4 +1,4 @@
-#include "family.cuh"
+#include "engine/elementwise/family.cuh"
 
 namespace csl {
 namespace {

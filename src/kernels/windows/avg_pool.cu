@@ -1,6 +1,6 @@
-#include "pool_call.hpp"
-#include "pool_ops.cuh"
-#include "window_kernel.cuh"
+#include "engine/windows/pool_call.hpp"
+#include "engine/windows/pool_ops.cuh"
+#include "engine/windows/window_kernel.cuh"
 
 void csl::avg_pool(Executor executor, const AnySpan& out, const AnyView& x,
                    const PoolWindow& window, bool counts_padding) {

@@ -1,7 +1,7 @@
-#include "arguments.hpp"
-#include "pool_call.hpp"
-#include "pool_ops.cuh"
-#include "window_kernel.cuh"
+#include "engine/core/arguments.hpp"
+#include "engine/windows/pool_call.hpp"
+#include "engine/windows/pool_ops.cuh"
+#include "engine/windows/window_kernel.cuh"
 
 namespace csl {
 

@@ -1,6 +1,6 @@
-#include "resize_call.hpp"
-#include "resize_ops.cuh"
-#include "window_kernel.cuh"
+#include "engine/windows/resize_call.hpp"
+#include "engine/windows/resize_ops.cuh"
+#include "engine/windows/window_kernel.cuh"
 
 namespace csl {
 

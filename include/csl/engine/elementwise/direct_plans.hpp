@@ -1,0 +1,197 @@
+#pragma once
+
+// Plans for the kernels that go straight from global memory to global memory.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "csl/engine/core/geometry.hpp"
+#include "csl/engine/core/index_map.hpp"
+#include "csl/runtime/dry_run.hpp"
+
+namespace csl::detail {
+
+/// An operand with any layout.
+struct MappedOperand {
+  Region region;
+  TensorMap map;
+
+  /// Maps the index that counts over the axes from `first_axis` on, into `bytes`.
+  template <std::size_t N>
+  CSL_OUTLINED void assign(const Geometry<N>& geometry, std::size_t o, int first_axis,
+                           const ByteRange& bytes) {
+    region = region_of(bytes);
+    MapBuilder builder(map, region.offset_of(geometry.address[o]));
+    for (int a = first_axis; a < geometry.rank; ++a) {
+      builder.add_axis(geometry.axes[a].extent, geometry.axes[a].stride[o]);
+    }
+  }
+
+  template <std::size_t N>
+  void assign(const Geometry<N>& geometry, std::size_t o, int first_axis = 0) {
+    assign(geometry, o, first_axis, geometry.bytes(o));
+  }
+
+  friend std::string to_string(const MappedOperand& operand) {
+    const TensorMap& map = operand.map;
+    return text("stride ", static_cast<std::int32_t>(map.stride), " B",
+                map.levels > 0 ? text(" in runs of ", map.run()) : "");
+  }
+};
+
+/// How early to prefetch an input, in bytes: 0 unless it is met once, from its start to its end,
+/// and that far ahead lies another of its elements. A gap between neighbours counts as read.
+template <std::size_t N>
+CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::size_t o,
+                                             const DeviceLimits& limits) {
+  std::int64_t span = geometry.element_size[o];
+  for (int a = 0; a < geometry.rank; ++a) {
+    if (geometry.stride(o, a) < span) {
+      return 0;
+    }
+    span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
+  }
+  if (span - span / 32 <= geometry.count() * geometry.stride(o, 0)) {
+    return u32(tuning::prefetch_bytes(limits));
+  }
+  const std::int64_t pitch = geometry.stride(o, geometry.rank - 1);
+  return u32(tuning::prefetch_bytes(limits) / pitch * pitch);
+}
+
+/// Every operand is contiguous, at any alignment.
+template <std::size_t N>
+struct FlatPlan {
+  static constexpr Kernel kKernel = Kernel::flat;
+
+  Region operands[N];
+  std::int32_t count;
+  std::int32_t lead;  ///< Elements between the start of the output's first line and the output.
+  std::uint32_t bytes_ahead;  ///< How early to prefetch the inputs.
+
+  FlatPlan(const Geometry<N>& geometry, const DeviceLimits& limits)
+      : count(static_cast<std::int32_t>(geometry.count())),
+        lead(
+            static_cast<std::int32_t>(lead_in_line(geometry.address[0], geometry.element_size[0]))),
+        bytes_ahead(u32(tuning::prefetch_bytes(limits))) {
+    for (std::size_t o = 0; o < N; ++o) {
+      operands[o] = region_of(geometry.bytes(o));
+    }
+  }
+
+  [[nodiscard, gnu::cold]] std::string describe() const {
+    return text(count, " contiguous elements");
+  }
+};
+
+/// How the strided kernel reads a pack of an input, from cheapest to dearest.
+// NOLINTNEXTLINE(performance-enum-size): a kernel spends instructions on reading a byte.
+enum class Access : std::uint32_t {
+  aligned,     ///< One vector load.
+  one_value,   ///< One element, broadcast.
+  two_values,  ///< The pack may end one broadcast run and start the next.
+  windows,     ///< Words from one or two contiguous runs of small elements, at any alignment.
+  threes,      ///< The same three values over and over, as for the channels of RGB pixels.
+  fours,       ///< Likewise with two or four.
+  gather,      ///< Element by element.
+};
+
+/// The output is rows of contiguous elements, written in aligned packs. Inputs have any layout.
+template <std::size_t N>
+struct StridedPlan {
+  static constexpr Kernel kKernel = Kernel::strided;
+
+  std::uint32_t rows;
+  std::int32_t row_length;
+  std::uint32_t packs;
+  FastDivisor packs_per_row;
+  std::uint32_t lead_mask;     ///< A row's first pack starts at its offset with these bits cleared.
+  std::uint32_t rows_ahead;    ///< How early to prefetch rows that end inside sectors; 0 for never.
+  bool reuses_inputs = N > 1;  ///< All are broadcast widely, so L1 is better kept for them.
+  Access access[N];
+  std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
+  MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
+
+  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool works_long,
+                           const DeviceLimits& limits) {
+    const auto [row_axes, length] = geometry.leading_run(0);
+    const std::int64_t pack_bytes = lanes * geometry.element_size[0];
+    const std::int64_t row_bytes = length * geometry.element_size[0];
+    const std::int64_t boundary = row_bytes >= tuning::kLongRowBytes ? kLineBytes : pack_bytes;
+    const std::int64_t pitch_alignment = geometry.stride_alignment(0, row_axes, boundary);
+    const std::int64_t longest_lead =
+        boundary - pitch_alignment +
+        static_cast<std::int64_t>(geometry.address[0] % pitch_alignment);
+    const std::int64_t per_row = round_up(longest_lead + row_bytes, boundary) / pack_bytes;
+    const std::int64_t ends_alignment = geometry.run_alignment(0, kSectorBytes);
+
+    rows = u32(geometry.count() / length);
+    row_length = static_cast<std::int32_t>(length);
+    packs = u32(rows * per_row);
+    packs_per_row = FastDivisor(u32(per_row));
+    lead_mask = u32(boundary - 1);
+    rows_ahead =
+        u32(ends_alignment < kSectorBytes ? tuning::prefetch_bytes(limits) / row_bytes : 0);
+    operands[0].assign(geometry, 0, row_axes);
+    access[0] = Access::aligned;
+    for (std::size_t o = 1; o < N; ++o) {
+      operands[o].assign(geometry, o);
+      access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
+      reuses_inputs = reuses_inputs && geometry.is_minor(o);
+    }
+    // Threads that work long on their indices keep too few loads in flight without prefetching.
+    works_long = works_long || (rows > 1 && ends_alignment < pack_bytes);
+    for (std::size_t o = 1; o < N; ++o) {
+      works_long = works_long || access[o] >= Access::two_values;
+    }
+    for (std::size_t o = 0; o < N; ++o) {
+      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(geometry, o, limits) : 0;
+    }
+  }
+
+  [[nodiscard, gnu::cold]] std::string describe() const {
+    constexpr const char* kNames[] = {
+        "aligned packs",        "one value a pack",    "two values a pack", "misaligned packs",
+        "three values in turn", "four values in turn", "element by element"};
+    std::string words = text("output in runs of ", row_length);
+    for (std::size_t o = 1; o < N; ++o) {
+      words +=
+          text("; input ", o - 1, " at ", operands[o], ", ", kNames[static_cast<int>(access[o])]);
+    }
+    return words;
+  }
+
+ private:
+  static bool repeats_leading_run(const Geometry<N>& geometry, std::size_t o) {
+    bool repeats = true;
+    for (int a = geometry.leading_run(o).first; a < geometry.rank; ++a) {
+      repeats = repeats && geometry.stride(o, a) == 0;
+    }
+    return repeats;
+  }
+
+  /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
+  CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
+                                           bool packs_in_step) {
+    const std::int64_t run = geometry.leading_run(o).second;
+    const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
+    if (run < lanes) {
+      const bool cycles = lanes > 4 && run <= 4 && repeats_leading_run(geometry, o);
+      const Access in_turn = run == 3 ? Access::threes : Access::fours;
+      return cycles ? in_turn : Access::gather;
+    }
+    if (geometry.axes[0].stride[o] == 0) {
+      return (packs_in_step && run % lanes == 0) || run == geometry.count() ? Access::one_value
+                                                                            : Access::two_values;
+    }
+    if (!geometry.is_dense(o)) {
+      return Access::gather;
+    }
+    if (packs_in_step && run % lanes == 0 && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
+      return Access::aligned;
+    }
+    return geometry.element_size[o] < 4 ? Access::windows : Access::gather;
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "csl/engine/core/block.cuh"
+#include "csl/engine/core/pack_io.cuh"
+#include "csl/engine/elementwise/direct_plans.hpp"
+
+namespace csl::detail {
+
+template <class Op>
+struct FlatKernel {
+  static constexpr int kThreads = tuning::kBlockThreads;
+  static constexpr int kLanes = Op::kLanes;
+  /// Reading less than 16 bytes a thread would leave too little in flight, and writing less would
+  /// make blocks too short-lived.
+  static constexpr int kPacks = clamped(
+      kChunkBytes /
+          (kLanes * (Op::kInputs == 0 ? Op::kOutSize : lesser(Op::kInputBytes, Op::kOutSize))),
+      1, 4);
+
+  FlatPlan<Op::kInputs + 1> plan;
+  Op op;
+
+  [[nodiscard]] Grid grid() const {
+    return {
+        static_cast<std::uint32_t>(ceil_div(plan.lead + plan.count, kThreads * kPacks * kLanes)),
+        kThreads};
+  }
+
+  CSL_INLINE void operator()(Block block) const {
+    block.await_inputs();
+    block.as_threads(kThreads, [&](std::uint32_t thread) {
+      run(block.index() * kThreads * kPacks + thread, std::make_index_sequence<Op::kInputs>{});
+    });
+  }
+
+ private:
+  template <int Size>
+  struct Windows {
+    Window<Size, kLanes> of_pack[kPacks];
+  };
+
+  [[nodiscard]] CSL_INLINE PackSlot<Op::kOutSize, kLanes> slot(std::uint32_t first_pack,
+                                                               int k) const {
+    const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.lead;
+    return {wanted, 0, plan.count, plan.count};
+  }
+
+  template <int Size>
+  [[nodiscard]] CSL_INLINE Windows<Size> fetch(const Region& input,
+                                               std::uint32_t first_pack) const {
+    Windows<Size> windows;
+    CSL_UNROLL
+    for (int k = 0; k < kPacks; ++k) {
+      // One chunk a thread is too little in flight to hide both the latency and the maths.
+      if constexpr (Op::kInputBytes * kLanes * kPacks <= kChunkBytes) {
+        prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size, plan.bytes_ahead);
+      }
+      windows.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
+    }
+    return windows;
+  }
+
+  template <class... Fetched>
+  CSL_INLINE void finish(std::uint32_t first_pack, const Fetched&... inputs) const {
+    const Region& out = plan.operands[0];
+    CSL_UNROLL
+    for (int k = 0; k < kPacks; ++k) {
+      slot(first_pack, k)
+          .store(out.base, out.begin, op.template apply<kLanes>(inputs.of_pack[k].pack()...));
+    }
+  }
+
+  template <std::size_t... I>
+  CSL_INLINE void run(std::uint32_t first_pack, std::index_sequence<I...> /*inputs*/) const {
+    finish(first_pack, fetch<Op::template kSize<I>>(plan.operands[I + 1], first_pack)...);
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,142 @@
+#pragma once
+
+// The kernel for TiledPlan, which explains the scheme.
+
+#include <cstdint>
+#include <utility>
+
+#include "csl/device/intrinsics.cuh"
+#include "csl/engine/core/block.cuh"
+#include "csl/engine/core/pack_io.cuh"
+#include "csl/engine/elementwise/tiled_plan.hpp"
+#include "csl/engine/tile/tile_io.cuh"
+
+namespace csl::detail {
+
+/// Where a block's tile lies, and which part of it is the block's to write.
+template <std::size_t N>
+struct Tile {
+  std::uint32_t offset[N];
+  std::uint32_t first_row = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end;
+  std::uint32_t begin_mask = 0;  ///< The plan's boundary_mask, where another tile lies that way.
+  std::uint32_t end_mask = 0;
+
+  CSL_INLINE Tile(const TiledPlan<N>& plan, std::uint32_t index) : end(plan.row_length) {
+    CSL_UNROLL
+    for (std::size_t o = 0; o < N; ++o) {
+      offset[o] = plan.origin[o];
+    }
+    CSL_NO_UNROLL
+    for (int a = 0; a < plan.grid_rank; ++a) {
+      const GridAxis<N>& axis = plan.grid[a];
+      const std::uint32_t wanted = index % axis.tiles * axis.step;
+      const std::uint32_t start = lesser(wanted, axis.last_start);
+      index = index / axis.tiles;
+      CSL_UNROLL
+      for (std::size_t o = 0; o < N; ++o) {
+        offset[o] += start * axis.stride[o];
+      }
+      first_row += (wanted - start) * axis.rows_per_index;
+      if (axis.columns_per_index != 0) {
+        const bool last = wanted >= axis.last_start;
+        begin = (wanted - start) * axis.columns_per_index;
+        end = last ? end : axis.step * axis.columns_per_index;
+        begin_mask = wanted == 0 ? 0 : plan.boundary_mask;
+        end_mask = last ? 0 : plan.boundary_mask;
+      }
+    }
+  }
+};
+
+template <class Op>
+struct TiledKernel {
+  static constexpr int kThreads = tuning::kMaxBlockThreads;
+  static constexpr int kLanes = Op::kLanes;
+
+  TiledPlan<Op::kInputs + 1> plan;
+  Op op;
+
+  [[nodiscard]] Grid grid() const { return {plan.blocks, plan.threads, plan.shared_bytes}; }
+
+  CSL_INLINE void operator()(Block block) const {
+    run(block, std::make_index_sequence<Op::kInputs>{});
+  }
+
+ private:
+  static constexpr std::uint32_t kSize = Op::kOutSize;
+  using Slot = PackSlot<kSize, kLanes>;
+
+  template <std::size_t... I>
+  CSL_INLINE void run(Block block, std::index_sequence<I...> /*inputs*/) const {
+    const Tile<Op::kInputs + 1> tile(plan, block.index());
+    (start_image<Op::kSizesVary ? 1 : Op::template kSize<I>>(block, plan.inputs[I],
+                                                             tile.offset[I + 1]),
+     ...);
+
+    // The first walk is worked out while the copies are in flight, so every thread takes one, if
+    // only of no steps, to reach the barrier.
+    bool images_ready = false;
+    const TileWalk& walk = plan.walk;
+    CSL_NO_UNROLL
+    for (const std::uint32_t index : block.share(greater(walk.starts, block.size()))) {
+      TileWalk::Start at = walk.start(index);
+      at.steps = index < walk.starts ? at.steps : 0;
+      for (; at.row < tile.first_row && at.steps > 0; --at.steps) {
+        at.row += walk.row_step;
+      }
+      const std::uint32_t row_offset = tile.offset[0] + plan.row_in_output(at.row);
+      const int begin = boundary(row_offset, tile.begin, tile.begin_mask);
+      const int end = boundary(row_offset, tile.end, tile.end_mask);
+      int column = begin - static_cast<int>((row_offset / kSize + begin) % kLanes) +
+                   static_cast<int>(at.pack * kLanes);
+      const int column_step = static_cast<int>(walk.pack_step * kLanes);
+
+      // A walk along a row is in up to three parts, as the packs at its ends may be partial.
+      do {
+        const Slot slot(column, begin, end, plan.row_length);
+        at.steps = column < end ? at.steps : 0;
+        std::uint32_t steps = slot.full() || column_step == 0 ? at.steps : lesser(at.steps, 1U);
+        while (steps > 1 && column_step != 0 &&
+               column + static_cast<int>(steps - 1) * column_step + kLanes > end) {
+          --steps;
+        }
+        write(images_ready, slot, row_offset, steps,
+              Gather<Op, I>(block, op, plan.inputs[I], tile.offset[I + 1], index, at.row,
+                            slot.first())...);
+        at.steps -= steps;
+        column += static_cast<int>(steps) * column_step;
+      } while (at.steps > 0 && column < end);
+    }
+  }
+
+  /// The first column from `column` on whose offset has none of the bits of `mask`.
+  static CSL_INLINE int boundary(std::uint32_t row_offset, std::uint32_t column,
+                                 std::uint32_t mask) {
+    return static_cast<int>(column + ((0 - row_offset - column * kSize) & mask) / kSize);
+  }
+
+  template <class... Gathers>
+  CSL_INLINE void write(bool& images_ready, const Slot& slot, std::uint32_t row_offset,
+                        std::uint32_t steps, Gathers... inputs) const {
+    if (!images_ready) {
+      if (!slot.full()) {
+        const std::uint32_t edge = slot.first() == 0 ? 0 : (slot.first() + kLanes - 1) * kSize;
+        CSL_NO_UNROLL
+        for (std::uint32_t k = 0; k < steps; ++k) {
+          prefetch_to_l2(plan.out + (row_offset + edge + k * plan.walk.byte_step));
+        }
+      }
+      finish_copies_to_shared();
+      Block::sync();
+      images_ready = true;
+    }
+    CSL_NO_UNROLL
+    for (; steps > 0; --steps, row_offset += plan.walk.byte_step) {
+      slot.store(plan.out, row_offset, op.template apply<kLanes>(inputs.next()...));
+    }
+  }
+};
+
+}  // namespace csl::detail

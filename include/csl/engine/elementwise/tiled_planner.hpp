@@ -1,0 +1,273 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "csl/engine/elementwise/tiled_plan.hpp"
+#include "csl/engine/tile/input_tile.hpp"
+
+namespace csl::detail {
+
+/// Whether gathering takes so many instructions for the bytes moved that walks had better be long.
+template <std::size_t N>
+bool gathers_dominate(const Geometry<N>& geometry, int lanes) {
+  std::int64_t traffic = 0;
+  for (std::size_t o = 0; o < N; ++o) {
+    traffic += lanes * geometry.element_size[o] / geometry.repeats(o);
+  }
+  return 10 * static_cast<std::int64_t>(N - 1) * lanes > 3 * traffic;
+}
+
+/// Fills in a TiledPlan for one tile shape.
+template <std::size_t N>
+class TilePlanner {
+ public:
+  TilePlanner(const Geometry<N>& geometry, const TileShape<N>& shape, int lanes, TiledPlan<N>& plan)
+      : geometry_(geometry),
+        shape_(shape),
+        out_run_(shape.run(0)),
+        lanes_(lanes),
+        pack_bytes_(lanes * geometry.element_size[0]),
+        plan_(plan) {}
+
+  /// Returns false if the shape cannot serve.
+  CSL_OUTLINED bool build(std::int64_t most_shared_bytes) {
+    order_output_rows();
+    if (out_run_.bytes < pack_bytes_ || repeats_writes_in_place()) {
+      return false;
+    }
+    choose_steps();
+    plan_grid();
+    const TileWalkChooser walk = plan_output();
+    std::int64_t shared_bytes = 0;
+    for (std::size_t o = 1; o < N; ++o) {
+      plan_.inputs[o - 1].image_begin = u32(shared_bytes);
+      shared_bytes += plan_input(o, walk);
+    }
+    plan_.shared_bytes = u32(shared_bytes);
+    return shared_bytes <= most_shared_bytes;
+  }
+
+ private:
+  /// The output's rows go in the order of the inputs' memory, and a cut axis goes last.
+  void order_output_rows() {
+    constexpr std::int64_t kFar = std::int64_t{1} << 32;
+    for (int a = 0; a < geometry_.rank; ++a) {
+      if (shape_[a] > 1 && !out_run_.spans(a)) {
+        out_rows_.add(a, nearest_input_stride(a, kFar - 1) + (shape_.cuts(a) ? kFar : 0));
+        rows_ *= shape_[a];
+      }
+    }
+  }
+
+  [[nodiscard]] CSL_OUTLINED std::int64_t nearest_input_stride(int a, std::int64_t cap) const {
+    for (std::size_t o = 1; o < N; ++o) {
+      if (geometry_.stride(o, a) != 0 && !geometry_.is_minor(o)) {
+        cap = lesser(cap, std::abs(geometry_.stride(o, a)));
+      }
+    }
+    return cap;
+  }
+
+  [[nodiscard]] bool is_slowest_row_axis(int a) const {
+    return rows_ > 1 && a == *(out_rows_.end() - 1);
+  }
+
+  /// A tile that is moved back skips rows only on the slowest row axis. On another it writes them
+  /// again, which is harmless unless the output is also an input.
+  [[nodiscard]] bool repeats_writes_in_place() const {
+    bool repeats = false;
+    for (const int a : out_rows_) {
+      repeats = repeats || (!is_slowest_row_axis(a) && geometry_.axes[a].extent % shape_[a] != 0);
+    }
+    bool in_place = false;
+    for (std::size_t o = 1; o < N; ++o) {
+      in_place = in_place || geometry_.address[o] == geometry_.address[0];
+    }
+    return repeats && in_place;
+  }
+
+  /// Where output rows start anywhere, tiles overlap by a sector and hand each row over on a sector
+  /// boundary: two blocks that each write part of a sector cost more than reading a little twice.
+  void choose_steps() {
+    for (int a = 0; a < geometry_.rank; ++a) {
+      steps_[a] = shape_[a];
+    }
+    plan_.boundary_mask = 0;
+    const int a = out_run_.open_axis;
+    if (a < 0 || !shape_.starts_anywhere(a + 1)) {
+      return;
+    }
+    const std::int64_t stride = geometry_.stride(0, a);
+    const std::int64_t granule = kSectorBytes / alignment_of(stride, kSectorBytes);
+    const std::int64_t step =
+        (shape_[a] - ceil_div<std::int64_t>(kSectorBytes, stride)) / granule * granule;
+    if (4 * step >= 3 * shape_[a]) {
+      steps_[a] = step;
+      plan_.boundary_mask = kSectorBytes - 1;
+    }
+  }
+
+  /// Blocks that run together should cover whole DRAM pages: first the output's, then the inputs'.
+  [[nodiscard]] AxisOrder grid_order() const {
+    AxisOrder order;
+    for (int a = 0; a < geometry_.rank; ++a) {
+      if (shape_.cuts(a)) {
+        const bool near_writes = geometry_.stride(0, a) * shape_[a] < tuning::kNearWriteBytes;
+        const std::int64_t reads = nearest_input_stride(a, tuning::kNearReadBytes) * shape_[a];
+        const std::int64_t rank = near_writes ? 0 : lesser(reads, tuning::kNearReadBytes);
+        order.add(a, splits_input_sectors(a) ? -1 : rank);
+      }
+    }
+    return order;
+  }
+
+  /// Whether the few tiles along an axis cut short runs of an input inside DRAM's units. Each would
+  /// fetch the shared ones again, unless they run together.
+  [[nodiscard]] bool splits_input_sectors(int a) const {
+    bool splits = false;
+    for (std::size_t o = 1; o < N; ++o) {
+      const TileRun& run = shape_.run(o);
+      splits =
+          splits ||
+          (run.open_axis == a && run.bytes <= tuning::kSplitRunBytes && !geometry_.is_minor(o) &&
+           alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
+    }
+    return splits && geometry_.axes[a].extent <= tuning::kFewTiles * shape_[a];
+  }
+
+  void plan_grid() {
+    plan_.blocks = 1;
+    plan_.grid_rank = 0;
+    for (const int a : grid_order()) {
+      const std::int64_t last_start = geometry_.axes[a].extent - shape_[a];
+      GridAxis<N>& axis = plan_.grid[plan_.grid_rank++];
+      axis.tiles = FastDivisor(u32(ceil_div(last_start, steps_[a]) + 1));
+      axis.step = u32(steps_[a]);
+      axis.last_start = u32(last_start);
+      axis.columns_per_index =
+          a == out_run_.open_axis ? u32(geometry_.stride(0, a) / geometry_.element_size[0]) : 0;
+      axis.rows_per_index = is_slowest_row_axis(a) ? u32(rows_ / shape_[a]) : 0;
+      for (std::size_t o = 0; o < N; ++o) {
+        axis.stride[o] = u32(geometry_.stride(o, a));
+      }
+      plan_.blocks *= axis.tiles.value();
+    }
+  }
+
+  /// The power of two, up to `cap`, that divides the distance between any two rows of any tiles.
+  /// A tile that is moved back reads from its start, but writes from where its neighbour stops.
+  [[nodiscard]] CSL_OUTLINED std::int64_t row_alignment(std::size_t o, std::int64_t cap) const {
+    for (int a = 0; a < geometry_.rank; ++a) {
+      if (!shape_.run(o).spans(a)) {
+        cap = alignment_of(geometry_.stride(o, a), cap);
+      } else if (shape_.cuts(a)) {
+        const std::int64_t last_start = o == 0 ? 0 : geometry_.axes[a].extent - shape_[a];
+        cap = alignment_of(geometry_.stride(o, a) * (steps_[a] | last_start), cap);
+      }
+    }
+    return cap;
+  }
+
+  TileWalkChooser plan_output() {
+    const Region region = region_of(geometry_.bytes(0));
+    plan_.out = region.base;
+    plan_.origin[0] = region.begin;
+    plan_.row_length = static_cast<std::int32_t>(out_run_.bytes / geometry_.element_size[0]);
+
+    const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
+    const std::int64_t longest_lead = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
+    const std::int64_t row_packs = ceil_div(longest_lead + out_run_.bytes, pack_bytes_);
+    // Packs of many lanes take more registers, and more reads that could meet in one bank.
+    const bool few_lanes = lanes_ <= 4;
+    const std::int64_t steps = tuning::kTileSteps * (gathers_dominate(geometry_, lanes_) ? 2 : 1);
+    const std::int64_t threads = clamped<std::int64_t>(
+        round_up(rows_ * row_packs / steps, 2 * kWarpThreads), 4L * kWarpThreads,
+        few_lanes ? tuning::kMaxBlockThreads : tuning::kBlockThreads);
+    const std::int64_t group_packs =
+        greater<std::int64_t>(few_lanes ? 16 : 8, kLineBytes / pack_bytes_);
+
+    TileWalkChooser chooser(rows_, row_packs, pack_bytes_, group_packs, threads);
+    MapBuilder row_in_output(plan_.row_in_output);
+    for (const int a : out_rows_) {
+      row_in_output.add_axis(shape_[a], geometry_.stride(0, a));
+      chooser.offer_across(a, shape_[a], geometry_.stride(0, a),
+                           greater<std::int64_t>(pack_bytes_, plan_.boundary_mask + 1));
+    }
+    int slowest = 0;
+    for (int a = 0; out_run_.spans(a); ++a) {
+      slowest = shape_[a] > 1 ? a : slowest;
+    }
+    chooser.offer_along(slowest, geometry_.stride(0, slowest));
+    plan_.walk = chooser.walk();
+
+    // A few more threads are better than a second pass that keeps most of them idle.
+    const std::int64_t starts = plan_.walk.starts;
+    const std::int64_t most = 2 * starts <= 3 * threads ? tuning::kMaxBlockThreads : threads;
+    plan_.threads = u32(round_up(clamped(starts, threads / 2, most), kWarpThreads));
+    return chooser;
+  }
+
+  /// Returns the size of the image.
+  CSL_OUTLINED std::int64_t plan_input(std::size_t o, const TileWalkChooser& output_walk) {
+    const TileImage<N> image(geometry_, shape_, o, row_alignment(o, kChunkBytes));
+    TileInput& input = plan_.inputs[o - 1];
+    plan_.origin[o] = u32(image.lowest());
+    image.plan_copy(input, plan_.threads);
+
+    MapBuilder row(input.output_row_in_image, image.first_element());
+    for (const int a : out_rows_) {
+      row.add_axis(shape_[a], image.stride(a));
+    }
+    MapBuilder column(input.output_column_in_image);
+    for (int a = 0; out_run_.spans(a); ++a) {
+      column.add_axis(shape_[a], image.stride(a));
+    }
+    input.gather_step = u32(output_walk.step() * image.stride(output_walk.axis()));
+    input.staggers = lanes_ == kChunkBytes && should_stagger(input, plan_.walk);
+    input.swizzle_shift = choose_swizzle(input, plan_.walk, lanes_, plan_.row_length);
+    return image.size();
+  }
+
+  const Geometry<N>& geometry_;
+  const TileShape<N>& shape_;
+  const TileRun& out_run_;
+  int lanes_;
+  std::int64_t pack_bytes_;
+  TiledPlan<N>& plan_;
+
+  AxisOrder out_rows_;
+  std::int64_t rows_ = 1;
+  std::int64_t steps_[kMaxRank];  ///< From one tile to the next.
+};
+
+/// Returns false if no tile serves.
+template <std::size_t N>
+bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limits,
+                TiledPlan<N>& plan) {
+  std::int64_t element_bytes = 0;
+  for (std::size_t o = 1; o < N; ++o) {
+    element_bytes += geometry.is_minor(o) ? 0 : geometry.element_size[o];
+  }
+  element_bytes = greater(element_bytes, geometry.element_size[0]);
+  const std::int64_t total = geometry.count() * element_bytes;
+
+  std::int64_t bytes = clamped(total / tuning::wanted_blocks(limits), tuning::kMinTileBytes,
+                               tuning::kSmallTileBytes);
+  if (total >= limits.sm_count * tuning::kLargeBytesPerSm) {
+    const bool needs_more = gathers_dominate(geometry, lanes) ||
+                            TileShape<N>(geometry, tuning::kTileBytes / element_bytes)
+                                .has_run_below(tuning::kGoodRunBytes);
+    bytes = needs_more ? tuning::kLargeTileBytes : tuning::kTileBytes;
+  }
+  // An image can outgrow its elements, through gaps and padding.
+  for (; bytes >= tuning::kMinTileBytes; bytes = bytes * 3 / 4) {
+    const TileShape<N> shape(geometry, bytes / element_bytes);
+    if (TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace csl::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+// A Chain as an op: it keeps a pack in registers, and switches on the step once per pack.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "engine/chain/float_steps.cuh"
+#include "engine/core/build.cuh"
+
+namespace csl::detail {
+
+/// Calls `visit(TypeTag<T>{})` if `dtype` stands for a listed type of `Least` to `Most` bytes.
+template <int Least, int Most, class T, class... Rest, class Visit>
+CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Visit& visit) {
+  if constexpr (sizeof(T) >= Least && sizeof(T) <= Most && kIsBuilt<T>) {
+    if (dtype == dtype_of<T>) {
+      visit(TypeTag<T>{});
+      return;
+    }
+  }
+  if constexpr (sizeof...(Rest) > 0) {
+    visit_type<Least, Most>(TypeList<Rest...>{}, dtype, visit);
+  }
+}
+
+/// Serves chains whose inputs are no more, and no wider, than these. Later inputs are equally wide.
+/// `Steps` does the arithmetic; see float_steps.cuh.
+template <class Steps, int OutSize, int FirstSize, int... LaterSizes>
+class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
+  using Op = Chain::Op;
+  using Value = typename Steps::Value;
+  using Types = typename Steps::Types;
+
+ public:
+  static constexpr bool kSizesVary = true;
+
+  static bool serves(Arithmetic arithmetic, const AnySpan& out, const Chain& chain) {
+    bool fits = arithmetic == Steps::kArithmetic && is_among(Types{}, out.dtype()) &&
+                out.element_size() == OutSize &&
+                chain.inputs().size() <= std::int64_t{ChainOp::kInputs};
+    for (std::int64_t i = 0; fits && i < chain.inputs().size(); ++i) {
+      fits = chain.inputs()[i].element_size() <= ChainOp::kInputSizes[i];
+    }
+    return fits;
+  }
+
+  /// Inputs that the chain lacks are read as bytes, and ignored.
+  ChainOp(DType out, const Chain& chain)
+      : arithmetic_(out, chain), first_(chain.inputs()[0].dtype()), out_(out) {
+    for (std::size_t i = 0; i < ChainOp::kInputs; ++i) {
+      sizes_[i] = static_cast<std::int64_t>(i) < chain.inputs().size()
+                      ? chain.inputs()[i].element_size()
+                      : 1;
+    }
+    for (const Chain::Step& given : chain.steps()) {
+      const Chain::Step step = lowered(given);
+      const Code code{step.op, static_cast<std::uint8_t>(step.input),
+                      chain.inputs()[step.input].dtype()};
+      steps_[count_++] = {bit_cast<std::uint32_t>(code),
+                          Steps::parameter(step.op, step.parameters[0]),
+                          Steps::parameter(step.op, step.parameters[1])};
+    }
+  }
+
+  template <std::size_t I>
+  [[nodiscard]] CSL_INLINE int size() const {
+    return sizes_[I];
+  }
+
+  template <std::size_t I, int Lanes, int Size = ChainOp::template kSize<I>, class Read>
+  [[nodiscard]] CSL_INLINE Bits<ChainOp::template kSize<I> * Lanes> read_sized(
+      const Read& read) const {
+    if constexpr (Size > 1) {
+      if (sizes_[I] != Size) {
+        return read_sized<I, Lanes, Size / 2>(read);
+      }
+    }
+    return extended<ChainOp::template kSize<I> * Lanes>(read(std::integral_constant<int, Size>{}));
+  }
+
+  template <int Lanes, class Later, class... Rest>
+  [[nodiscard]] CSL_INLINE Bits<OutSize * Lanes> apply(const Bits<FirstSize * Lanes>& first,
+                                                       const Later& second,
+                                                       const Rest&... rest) const {
+    Value values[Lanes] = {};
+    decode<FirstSize>(values, first_, first);
+    CSL_NO_UNROLL
+    for (int s = 0; s < count_; ++s) {
+      const Step& step = steps_[s];
+      const auto code = bit_cast<Code>(step.code);
+      if (code.op >= Op::relu) {
+        arithmetic_.transform(values, code.op, step.a, step.b);
+        continue;
+      }
+      Value others[Lanes / kEqualLanes<Later>] = {};
+      if (code.input == 0) {
+        set_lanes(others, [&](int /*lane*/) { return step.a; });
+      } else {
+        // Selects, since an index that is not a constant would move the packs to local memory.
+        Later pack = second;
+        [[maybe_unused]] int input = 1;
+        ((pack = ++input == code.input ? rest : pack), ...);
+        decode<ChainOp::template kSize<1>>(others, code.dtype, pack);
+      }
+      arithmetic_.combine(values, code.op, others);
+    }
+    Bits<OutSize * Lanes> result{};
+    visit_type<OutSize, OutSize>(Types{}, out_, [&](auto tag) {
+      result = Steps::template write<typename decltype(tag)::type>(values);
+    });
+    return result;
+  }
+
+ private:
+  struct Code {
+    Op op;
+    std::uint8_t input;
+    DType dtype;
+    std::uint8_t unused = 0;
+  };
+
+  struct Step {
+    std::uint32_t code;  ///< A Code, as one word so that it is one load.
+    Value a;
+    Value b;
+  };
+
+  template <int Widest, int Lanes, class Pack>
+  static CSL_INLINE void decode(Value (&values)[Lanes], DType dtype, const Pack& pack) {
+    visit_type<1, Widest>(Types{}, dtype, [&](auto tag) {
+      set_lanes(values, [&](int lane) {
+        return Steps::template read<typename decltype(tag)::type>(pack, lane * kEqualLanes<Pack>);
+      });
+    });
+  }
+
+  Steps arithmetic_;
+  int sizes_[ChainOp::kInputs];
+  DType first_;
+  DType out_;
+  int count_ = 0;
+  Step steps_[Chain::kMaxSteps] = {};
+};
+
+}  // namespace csl::detail

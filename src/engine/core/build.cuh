@@ -1,0 +1,47 @@
+#pragma once
+
+// What CMake's options put into this build of the compiled ops.
+
+#include <initializer_list>
+
+#include "csl/engine/core/launch.cuh"
+#include "csl/values/dtype.hpp"
+
+namespace csl::detail {
+
+inline constexpr Backends kBuiltBackends = CSL_HOST_EXECUTOR ? Backends::both : Backends::gpu;
+
+/// CSL_OMITTED_DTYPES has a bit for each DType.
+CSL_INLINE constexpr bool is_built(DType dtype) {
+  return (CSL_OMITTED_DTYPES >> static_cast<unsigned>(dtype) & 1) == 0;
+}
+
+template <class... T>
+inline constexpr bool kIsBuilt = (is_built(dtype_of<T>) && ...);
+
+inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
+  for (const DType dtype : dtypes) {
+    if (!is_built(dtype)) {
+      fail(ErrorCode::unsupported, op, "this build has no maths for ", dtype,
+           "; take it out of CSL_OMIT_DTYPES and rebuild csl");
+    }
+  }
+}
+
+/// csl::dispatch, which compiles `visit` only for the types that the build has.
+template <class Types, class Visit>
+void dispatch_built(const char* op, Types types, DType dtype, const Visit& visit,
+                    const char* argument = "input") {
+  dispatch(
+      op, types, dtype,
+      [&](auto tag) {
+        if constexpr (kIsBuilt<typename decltype(tag)::type>) {
+          visit(tag);
+        } else {
+          require_built(op, {dtype});
+        }
+      },
+      argument);
+}
+
+}  // namespace csl::detail

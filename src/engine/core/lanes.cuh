@@ -1,0 +1,130 @@
+#pragma once
+
+// Maths on all lanes of a pack.
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "csl/device/math.cuh"
+#include "csl/device/pack.cuh"
+#include "csl/engine/core/pack_op.cuh"
+
+namespace csl::detail {
+
+/// A pack of `T`, widened.
+template <class T, int Count>
+struct Lanes {
+  Wide<T> values[Count];
+
+  /// With `value_at(lane)` in each.
+  template <class ValueAt>
+  static CSL_INLINE Lanes of(const ValueAt& value_at) {
+    Lanes lanes;
+    CSL_UNROLL
+    for (int lane = 0; lane < Count; ++lane) {
+      lanes.values[lane] = value_at(lane);
+    }
+    return lanes;
+  }
+
+  CSL_INLINE Wide<T> operator[](int lane) const { return values[lane]; }
+
+  CSL_INLINE Lanes operator+(const Lanes& other) const {
+    return of([&](int lane) { return values[lane] + other[lane]; });
+  }
+
+  [[nodiscard]] CSL_INLINE Bits<sizeof(T) * Count> pack() const { return narrow_pack<T>(values); }
+};
+
+template <class T, class F, int Bytes, class... More>
+CSL_INLINE Bits<Bytes> map_lanes(const F& f, const Bits<Bytes>& pack, const More&... more) {
+  const auto result_at = [&](int lane) {
+    return f(widen_lane<T>(pack, lane), widen_lane<T>(more, lane)...);
+  };
+  return Lanes<T, Bytes / sizeof(T)>::of(result_at).pack();
+}
+
+/// total = add(total, x, position) for each lane, from the position `first`.
+template <class T, class Total, int Bytes, class Add>
+CSL_INLINE Total fold_lanes(Total total, const Bits<Bytes>& pack, std::uint32_t first,
+                            const Add& add) {
+  CSL_UNROLL
+  for (int lane = 0; lane < Bytes / static_cast<int>(sizeof(T)); ++lane) {
+    total = add(total, widen_lane<T>(pack, lane), first + lane);
+  }
+  return total;
+}
+
+/// math::maximum() of each lane.
+template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> pack_maximum(Bits<Bytes> a, const Bits<Bytes>& b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 2 && Bytes > 2) {
+    using Pair = std::conditional_t<std::is_same_v<T, __half>, __half2, __nv_bfloat162>;
+    CSL_UNROLL
+    for (int w = 0; w < Bytes / 4; ++w) {
+      a.words[w] = bit_cast<std::uint32_t>(
+          __hmax2_nan(bit_cast<Pair>(a.words[w]), bit_cast<Pair>(b.words[w])));
+    }
+    return a;
+  }
+#endif
+  return map_lanes<T>([](Wide<T> x, Wide<T> y) { return math::maximum(x, y); }, a, b);
+}
+
+template <class T, int Bytes>
+CSL_INLINE Wide<T> largest_lane(const Bits<Bytes>& pack) {
+  if constexpr (Bytes == sizeof(T)) {
+    return widen_lane<T>(pack, 0);
+  } else if constexpr (Bytes == 2 * sizeof(T)) {
+    return math::maximum(widen_lane<T>(pack, 0), widen_lane<T>(pack, 1));
+  } else {
+    return largest_lane<T>(
+        pack_maximum<T>(lane_of<Bytes / 2>(pack, 0), lane_of<Bytes / 2>(pack, 1)));
+  }
+}
+
+template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> sign_bits() {
+  return splat<Bytes>(bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(-0.0F)));
+}
+
+template <class T, int Bytes>
+CSL_INLINE bool all_finite(Bits<Bytes> pack) {
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Bytes>::kWords; ++w) {
+    pack.words[w] &= ~sign_bits<T, Bytes>().words[w];
+  }
+  return largest_lane<T>(pack) < INFINITY;
+}
+
+/// (a + b) / 2 in each lane, which cannot overflow.
+template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> half_sums(const Bits<Bytes>& a, const Bits<Bytes>& b) {
+  return map_lanes<T>([](Wide<T> x, Wide<T> y) { return x / 2 + y / 2; }, a, b);
+}
+
+template <class Real>
+CSL_INLINE Real median(Real a, Real b, Real c) {
+  return std::fmax(std::fmin(a, b), std::fmin(std::fmax(a, b), c));
+}
+
+/// The median of a pack's first three lanes.
+template <class T, int Bytes>
+CSL_INLINE Wide<T> median_lane(const Bits<Bytes>& pack) {
+  return median(widen_lane<T>(pack, 0), widen_lane<T>(pack, 1),
+                widen_lane<T>(pack, 2 % (Bytes / sizeof(T))));
+}
+
+template <class T, int Bytes>
+CSL_INLINE Bits<Bytes> negated_if(bool negates, Bits<Bytes> pack) {
+  const auto signs = sign_bits<T, Bytes>();
+  CSL_UNROLL
+  for (int w = 0; w < Bits<Bytes>::kWords; ++w) {
+    pack.words[w] ^= negates ? signs.words[w] : 0;
+  }
+  return pack;
+}
+
+}  // namespace csl::detail

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+#include "csl/engine/core/geometry.hpp"
+#include "csl/values/view_list.hpp"
+#include "engine/movement/part_table.hpp"
+
+namespace csl::detail {
+
+/// A concat or split at its simplest: consecutive parts, not all empty, which together are a whole.
+/// Axes run from the whole's fastest to its slowest, and are merged wherever all tensors allow.
+/// Strides are in bytes.
+template <class Any>
+class JoinGeometry {
+ public:
+  JoinGeometry(const AnyView& whole, ViewList<Any> parts, std::size_t first, std::size_t end,
+               int axis)
+      : whole_(whole), parts_(parts), first_(first), end_(end), source_axis_(axis) {
+    merge_axes();
+    widen();
+  }
+
+  [[nodiscard]] const AnyView& whole() const { return whole_; }
+  [[nodiscard]] std::int64_t parts() const { return static_cast<std::int64_t>(end_ - first_); }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int joined_axis() const { return joined_; }
+  [[nodiscard]] std::int64_t extent(int a) const { return axes_[a].extent; }
+
+  /// The size of the elements that the kernel moves, which may each be several of the tensors'.
+  [[nodiscard]] std::int64_t element_size() const { return element_size_; }
+
+  [[nodiscard]] std::int64_t stride(const AnyView& view, int a) const {
+    // Any stride serves for an extent of 1; this one lets the kernel take that part as dense.
+    const bool dense = a == 0 && (element_size_ != view.element_size() || extent(view, 0) == 1);
+    return dense ? element_size_ : operand_of(view).stride(axes_[a].source, view.rank());
+  }
+
+  /// A part's extent on the joined axis.
+  [[nodiscard]] std::int64_t width(const AnyView& part) const {
+    return extent(part, joined_) / (joined_ == 0 ? element_size_ / part.element_size() : 1);
+  }
+
+  /// Skips empty parts.
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    for (std::size_t i = first_; i < end_; ++i) {
+      if (const AnyView part = parts_[i]; !part.empty()) {
+        visit(part);
+      }
+    }
+  }
+
+  template <class Table>
+  void fill(Table& table) const {
+    table.parts = 0;
+    table.record_size = PartRecord::kStrides + rank_;
+    table.is_even = true;
+    std::uint32_t* record = table.words;
+    std::int64_t start = 0;
+    for_each_part([&](const AnyView& part) {
+      const std::uint64_t address = operand_of(part).address - start * stride(part, joined_);
+      record[PartRecord::kStart] = u32(start);
+      record[PartRecord::kAddressLow] = u32(address);
+      record[PartRecord::kAddressHigh] = u32(address >> 32);
+      for (int a = 0; a < rank_; ++a) {
+        record[PartRecord::kStrides + a] = u32(stride(part, a));
+      }
+      table.is_even = table.is_even && start == table.parts * width(part);
+      start += width(part);
+      record += table.record_size;
+      ++table.parts;
+    });
+    record[PartRecord::kStart] = u32(start);
+    table.even_width = FastDivisor(table.record(0).width());
+  }
+
+ private:
+  struct Axis {
+    int source;  ///< The fastest of the tensors' axes that were merged into this one.
+    std::int64_t extent;
+  };
+
+  /// A view's extent along a merged axis, before widening.
+  [[nodiscard]] std::int64_t extent(const AnyView& view, int a) const {
+    return a == joined_ ? view.shape()[source_axis_] * joined_scale_ : axes_[a].extent;
+  }
+
+  void merge_axes() {
+    int order[kMaxRank];
+    int count = 0;
+    if (whole_.shape()[source_axis_] == 1) {
+      order[count++] = source_axis_;
+    }
+    for (const int source : memory_order(whole_.layout())) {
+      order[count++] = source;
+    }
+    unsigned breaks = 1;  // Bit i: order[i] does not continue order[i - 1].
+    const auto find_breaks = [&](const AnyView& view) {
+      for (int i = 1; i < count; ++i) {
+        const int faster = order[i - 1];
+        const bool continues =
+            view.shape()[order[i]] == 1 ||
+            view.strides()[order[i]] == view.shape()[faster] * view.strides()[faster];
+        breaks |= faster == source_axis_ || !continues ? 1U << i : 0;
+      }
+    };
+    find_breaks(whole_);
+    for_each_part(find_breaks);
+    for (int i = 0; i < count; ++i) {
+      if ((breaks >> i & 1U) != 0) {
+        axes_[rank_++] = {order[i], 1};
+      }
+      if (order[i] == source_axis_) {
+        joined_ = rank_ - 1;
+        joined_scale_ = axes_[joined_].extent;
+      }
+      axes_[rank_ - 1].extent *= whole_.shape()[order[i]];
+    }
+  }
+
+  /// Joins neighbouring elements where every tensor keeps them together and aligned.
+  void widen() {
+    const std::int64_t size = whole_.element_size();
+    std::int64_t width = kChunkBytes;
+    const auto restrict_to = [&](const AnyView& view) {
+      width = stride(view, 0) == size ? alignment_of(extent(view, 0) * size, width) : size;
+      width = alignment_of(operand_of(view).address, width);
+      for (int a = 1; a < rank_; ++a) {
+        width = alignment_of(stride(view, a), width);
+      }
+    };
+    restrict_to(whole_);
+    for_each_part(restrict_to);
+    axes_[0].extent /= width / size;
+    element_size_ = width;
+  }
+
+  const AnyView& whole_;
+  ViewList<Any> parts_;
+  std::size_t first_;
+  std::size_t end_;
+  int source_axis_;
+
+  int rank_ = 0;
+  Axis axes_[kMaxRank];
+  int joined_ = 0;
+  std::int64_t joined_scale_ = 1;  ///< Elements of faster axes merged into the joined one.
+  std::int64_t element_size_ = whole_.element_size();
+};
+
+}  // namespace csl::detail

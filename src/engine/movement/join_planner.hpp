@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "engine/movement/join_geometry.hpp"
+#include "engine/movement/join_plan.hpp"
+#include "engine/movement/run_plan.hpp"
+
+namespace csl::detail {
+
+/// Whether a part is better copied by itself: when 32 bits
+/// cannot describe it or the whole, or when it is large and transposed.
+inline bool stands_alone(const AnyView& whole, const AnyView& part) {
+  const std::int64_t stride_limit = (std::int64_t{1} << 31) / whole.element_size();
+  if (whole.size() > kMaxWalkElements) {
+    return true;
+  }
+  std::int64_t planes = 0;  // Of the part, along the whole's fastest axis.
+  std::int64_t plane_stride = 0;
+  bool transposed = false;
+  for (const int axis : memory_order(whole.layout())) {
+    const std::int64_t stride = std::abs(broadcast_stride(part.layout(), axis, part.rank()));
+    if (greater(stride, std::abs(whole.strides()[axis])) >= stride_limit) {
+      return true;
+    }
+    if (planes <= 1) {
+      planes = part.shape()[axis];
+      plane_stride = stride;
+    } else {
+      transposed = transposed || (stride != 0 && stride < plane_stride);
+    }
+  }
+  return transposed && planes * part.element_size() >= kSectorBytes &&
+         part.size() * part.element_size() >= tuning::kLoneTransposedBytes;
+}
+
+template <class Any>
+bool has_long_runs(const JoinGeometry<Any>& geometry) {
+  const std::int64_t size = geometry.element_size();
+  bool dense = geometry.stride(geometry.whole(), 0) == size;
+  geometry.for_each_part(
+      [&](const AnyView& part) { dense = dense && geometry.stride(part, 0) == size; });
+  const std::int64_t runs = geometry.joined_axis() == 0 ? geometry.parts() : 1;
+  return dense && suits_runs(size, geometry.extent(0) * size / runs);
+}
+
+template <class Any, Kernel Direction, class Table>
+void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
+               JoinPlan<Direction, Table>& plan) {
+  const AnyView& whole = geometry.whole();
+  const int joined = geometry.joined_axis();
+  const std::int64_t size = geometry.element_size();
+  geometry.fill(plan.table);
+
+  std::int64_t widest_strides[kMaxRank] = {};
+  std::int64_t width_alignment = kLineBytes;
+  const auto examine = [&](const AnyView& view) {
+    width_alignment = alignment_of(geometry.width(view), width_alignment);
+    for (int a = 0; a < geometry.rank(); ++a) {
+      widest_strides[a] = greater(widest_strides[a], std::abs(geometry.stride(view, a)));
+    }
+  };
+  examine(whole);
+  geometry.for_each_part(examine);
+
+  WalkChooser chooser(whole.size() * whole.element_size() / size, size);
+  std::int64_t inner = 1;
+  std::int64_t rows = 1;
+  for (int a = 0; a < geometry.rank(); ++a) {
+    const std::int64_t extent = geometry.extent(a);
+    const bool part_by_part = Direction == Kernel::split && a > joined;
+    chooser.offer(extent, a == joined ? extent / plan.table.parts : extent, widest_strides[a],
+                  part_by_part ? rows * width_alignment * inner * size : 0);
+    inner *= a < joined ? extent : 1;
+    rows *= a > joined ? extent : 1;
+    plan.axes[a] = {FastDivisor(u32(extent)), static_cast<std::int32_t>(geometry.stride(whole, a))};
+  }
+  plan.whole = operand_of(whole).address;
+  plan.rank = geometry.rank();
+  plan.joined_axis = joined;
+  plan.inner = FastDivisor(u32(inner));
+  plan.part_by_part = Direction == Kernel::split && chooser.axis() > joined;
+  plan.rows_per_period =
+      u32(plan.part_by_part ? chooser.period() / (inner * geometry.extent(joined)) : 1);
+  plan.period = FastDivisor(u32(chooser.period()));
+  plan.period_per_position = FastDivisor(u32(plan.rows_per_period * inner));
+  plan.element_size = u32(size);
+  plan.walk = chooser.walk(limits, Direction == Kernel::concat ? lead_in_line(plan.whole, size) : 0,
+                           plan.part_by_part ? chooser.period() : 0,
+                           plan.table.parts > tuning::kQuicklySearchedParts ? 2 : 1);
+}
+
+}  // namespace csl::detail

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+
+#include "csl/engine/core/geometry.hpp"
+#include "engine/movement/pad_plan.hpp"
+#include "engine/movement/run_plan.hpp"
+
+namespace csl::detail {
+
+/// Whether 32 bits serve as a PadPlan's Index.
+inline bool fits_small_index(const Operand& view) {
+  const ByteRange range = view.bytes();
+  return range.end - range.begin < (1U << 30) && view.layout->size() < kMaxWalkElements;
+}
+
+/// Plans a pad that adds something and crops nothing, of an input that is not empty.
+template <class Index>
+class PadPlanner {
+  using Axis = PadAxis<Index>;
+
+ public:
+  PadPlanner(const Operand& out, const Operand& x, const Dims& before, PadMode mode,
+             std::uint64_t constant)
+      : element_size_(out.element_size) {
+    plan_.input = x.address;
+    plan_.output = out.address;
+    plan_.constant = constant;
+    plan_.mode = mode;
+    plan_.rank = 0;
+    const int rank = before.size();
+    for (const int axis : memory_order(*out.layout)) {
+      append(make_axis(out.shape()[axis], before[axis], x.shape()[axis], x.stride(axis, rank),
+                       out.stride(axis, rank)));
+    }
+    widen();
+  }
+
+  /// The size of the elements that the kernel moves, which may each be several of the tensors'.
+  [[nodiscard]] std::int64_t element_size() const { return element_size_; }
+
+  /// The axis along which the tensors have long runs, or -1 if there is none. A short axis that is
+  /// not padded, such as an image's channels, may lie below it.
+  [[nodiscard]] int axis_of_runs() const {
+    std::int64_t index_bytes = element_size_;
+    for (int a = 0; a < plan_.rank; ++a) {
+      const Axis& axis = plan_.axes[a];
+      if (axis.input_stride != index_bytes || axis.output_stride != index_bytes) {
+        break;
+      }
+      const std::int64_t in_seam = regroups(axis) ? 1 : axis.extent - axis.input_extent + 1;
+      if (suits_runs(element_size_, axis.input_extent * index_bytes, in_seam * index_bytes)) {
+        return a;
+      }
+      index_bytes *= axis.is_padded() ? 0 : axis.extent;
+    }
+    return -1;
+  }
+
+  /// Calls `run(plan)` for each launch.
+  template <class Run>
+  void for_each_plan(const DeviceLimits& limits, const Run& run) const {
+    plan_pieces(plan_, limits, run);
+  }
+
+ private:
+  template <class... Fields>
+  static Axis make_axis(Fields... fields) {
+    return {static_cast<Index>(fields)...};
+  }
+
+  /// Whether padding by groups of elements is the same as padding by that many elements.
+  [[nodiscard]] bool regroups(const Axis& axis) const {
+    return !axis.is_padded() || plan_.mode == PadMode::constant || plan_.mode == PadMode::wrap;
+  }
+
+  void append(const Axis& axis) {
+    if (plan_.rank > 0) {
+      Axis& faster = plan_.axes[plan_.rank - 1];
+      const Index scale = faster.extent;
+      if (!faster.is_padded() && regroups(axis) &&
+          axis.input_stride == scale * faster.input_stride &&
+          axis.output_stride == scale * faster.output_stride) {
+        faster.extent = scale * axis.extent;
+        faster.before = scale * axis.before;
+        faster.input_extent = scale * axis.input_extent;
+        return;
+      }
+    }
+    plan_.axes[plan_.rank++] = axis;
+  }
+
+  void widen() {
+    Axis& fastest = plan_.axes[0];
+    const std::int64_t size = element_size_;
+    if (!regroups(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
+      return;
+    }
+    std::int64_t width = alignment_of(plan_.input | plan_.output, kChunkBytes);
+    width = alignment_of((fastest.extent | fastest.before | fastest.input_extent) * size, width);
+    for (int a = 1; a < plan_.rank; ++a) {
+      width = alignment_of(plan_.axes[a].input_stride | plan_.axes[a].output_stride, width);
+    }
+    const std::int64_t group = width / size;
+    fastest = make_axis(fastest.extent / group, fastest.before / group,
+                        fastest.input_extent / group, width, width);
+    element_size_ = width;
+  }
+
+  template <class Run>
+  void plan_pieces(PadPlan<Index> plan, const DeviceLimits& limits, const Run& run) const {
+    std::int64_t count = 1;
+    int slowest = 0;
+    for (int a = 0; a < plan.rank; ++a) {
+      count *= plan.axes[a].extent;
+      slowest = plan.axes[a].extent > 1 ? a : slowest;
+    }
+    if (count > kMaxWalkElements) {
+      Axis& axis = plan.axes[slowest];
+      const Index extent = axis.extent;
+      axis.extent = extent / 2;
+      plan_pieces(plan, limits, run);
+      plan.output += axis.extent * axis.output_stride;
+      axis.before -= axis.extent;
+      axis.extent = extent - axis.extent;
+      plan_pieces(plan, limits, run);
+      return;
+    }
+    WalkChooser chooser(count, element_size_);
+    for (int a = 0; a < plan.rank; ++a) {
+      const Axis& axis = plan.axes[a];
+      plan.extents[a] = FastDivisor(static_cast<std::uint32_t>(axis.extent));
+      chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent),
+                    greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
+    }
+    plan.walk = chooser.walk(limits, lead_in_line(plan.output, element_size_));
+    run(plan);
+  }
+
+  PadPlan<Index> plan_;
+  std::int64_t element_size_;
+};
+
+}  // namespace csl::detail

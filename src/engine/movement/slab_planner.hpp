@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/movement/join_geometry.hpp"
+#include "engine/movement/slab_plan.hpp"
+
+namespace csl::detail {
+
+/// Slabs lie a multiple of this apart in shared memory, so that all are swizzled alike.
+inline constexpr int kSwizzlePeriod = 8 * kLineBytes;
+
+template <class Any>
+bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
+  return geometry.parts() > tuning::kFewParts &&
+         geometry.extent(0) * geometry.element_size() < geometry.parts() * tuning::kNarrowPartBytes;
+}
+
+/// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
+template <class Any>
+std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
+                       bool may_gather = true) {
+  const std::int64_t size = geometry.element_size();
+  const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
+  if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
+    return 0;
+  }
+  // Other sources are read element by element, which beats a walk only among many parts.
+  const bool any_source = may_gather && has_many_narrow_parts(geometry);
+  bool suits = true;
+  std::int64_t alignment = kSectorBytes;
+  const auto examine = [&](const AnyView& view, bool is_source) {
+    const std::int64_t width_bytes = geometry.width(view) * size;
+    const bool in_chunks = operand_of(view).address % kChunkBytes == 0 &&
+                           geometry.stride(view, 0) == size &&
+                           geometry.stride(view, 1) == width_bytes;
+    suits = suits && (in_chunks || (is_source && any_source));
+    alignment = alignment_of(width_bytes, alignment);
+  };
+  constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
+  examine(geometry.whole(), kSplits);
+  geometry.for_each_part([&](const AnyView& part) { examine(part, !kSplits); });
+
+  // With few parts, slabs pay only if a thread has one chunk of each.
+  const std::int64_t most = lesser<std::int64_t>(
+      tuning::most_tile_bytes(limits) / kSwizzlePeriod * kSwizzlePeriod,
+      has_many_narrow_parts(geometry) ? kDefaultSharedBytes
+                                      : tuning::kMaxBlockThreads * kChunkBytes);
+  const std::int64_t row_bytes = geometry.extent(0) * size;
+  for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
+    const std::int64_t least = ceil_div(piece, alignment);
+    const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
+    if (suits && rows * row_bytes <= most) {
+      return rows;
+    }
+  }
+  return 0;
+}
+
+/// Whether the join takes slabs, and a source does not lie in aligned chunks.
+template <class Any>
+bool slabs_gather(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
+  return has_many_narrow_parts(geometry) &&
+         slab_rows(geometry, limits) != slab_rows(geometry, limits, false);
+}
+
+template <class Any, bool Splits, class Table>
+void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows, const DeviceLimits& limits,
+                SlabPlan<Splits, Table>& plan) {
+  const std::int64_t bytes = rows * geometry.extent(0) * geometry.element_size();
+  const std::int64_t chunks = bytes / kChunkBytes;
+  const std::int64_t pitch = round_up(bytes, kSwizzlePeriod);
+  const std::int64_t wanted = has_many_narrow_parts(geometry)
+                                  ? tuning::kManyPartsBlockBytes / bytes
+                                  : tuning::kSlabsPerBlock + (geometry.element_size() == 1 ? 1 : 0);
+  const std::int64_t most =
+      clamped<std::int64_t>(wanted, 1, tuning::most_tile_bytes(limits) / pitch);
+  const std::int64_t passes = ceil_div(chunks, tuning::kMaxBlockThreads);
+
+  geometry.fill(plan.table);
+  plan.whole = operand_of(geometry.whole()).address;
+  for (const int a : {0, 1}) {
+    plan.whole_strides[a] = static_cast<std::int32_t>(geometry.stride(geometry.whole(), a));
+  }
+  plan.threads = u32(round_up(ceil_div(chunks, passes), kWarpThreads));
+  plan.rows = u32(geometry.extent(1));
+  plan.row_length = SmallDivisor(u32(geometry.extent(0)));
+  plan.slab_rows = SmallDivisor(u32(rows));
+  plan.slab_chunks = u32(chunks);
+  plan.slab_pitch = u32(pitch);
+  plan.slabs_per_block = u32(
+      clamped<std::int64_t>(geometry.extent(1) / rows / tuning::wanted_blocks(limits), 1, most));
+}
+
+}  // namespace csl::detail

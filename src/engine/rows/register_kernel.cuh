@@ -1,0 +1,233 @@
+#pragma once
+
+// The kernel for HeldRowPlan.
+
+#include <cstdint>
+
+#include "engine/core/lanes.cuh"
+#include "engine/rows/fragment_parameter.cuh"
+#include "engine/rows/register_plan.hpp"
+#include "engine/rows/thread_group.cuh"
+
+namespace csl::detail {
+
+/// LineParameter, for a whole row.
+template <class T>
+struct HeldParameter {
+  const HeldRowPlan& plan;
+  RowOperand operand;
+  std::uintptr_t address;
+  float otherwise;
+
+  [[nodiscard]] CSL_INLINE bool is_constant() const {
+    return plan.has_planes && plan.operands[operand].plane_stride == 0;
+  }
+
+  [[nodiscard]] CSL_INLINE Wide<T> operator[](std::uint32_t plane) const {
+    return LineParameter<T>(address, plan.operands[operand].plane_stride, otherwise)[plane];
+  }
+
+  [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
+    return LineParameter<T>(address, sizeof(T), otherwise).template pack<true>(position);
+  }
+};
+
+/// LineSite, for a whole row.
+class HeldSite {
+ public:
+  CSL_INLINE HeldSite(const HeldRowPlan& plan, std::uint32_t row) : plan_(plan), row_(row) {}
+
+  [[nodiscard]] CSL_INLINE std::uintptr_t address(RowOperand operand) const {
+    const HeldRowPlan::Rows& rows = plan_.operands[operand];
+    return rows.address + row_ % plan_.near_rows * rows.near_stride +
+           row_ / plan_.near_rows * rows.far_stride;
+  }
+
+  /// Of kPosition.
+  static CSL_INLINE int stride(RowOperand /*operand*/) { return 1; }
+
+  template <class T>
+  [[nodiscard]] CSL_INLINE HeldParameter<T> parameter(RowOperand operand, float otherwise) const {
+    return {plan_, operand, address(operand), otherwise};
+  }
+
+ private:
+  const HeldRowPlan& plan_;
+  std::uint32_t row_;
+};
+
+/// A line (line.cuh) of up to kHeldPacks packs, which map() stores to the output.
+template <class T>
+class HeldPacks {
+ public:
+  HeldPacks() = default;
+
+  /// Packs `first`, `first + step` and so on, below `end`.
+  CSL_INLINE HeldPacks(const HeldSite& site, std::uint32_t first, std::uint32_t step,
+                       std::uint32_t end)
+      : input_(site.address(kRowInput)),
+        output_(site.address(kRowOutput)),
+        first_(first * kLanes),
+        step_(step * kLanes),
+        end_(end * kLanes) {}
+
+  [[nodiscard]] CSL_INLINE bool empty() const { return first_ >= end_; }
+  [[nodiscard]] CSL_INLINE std::uint32_t first() const { return first_; }
+  [[nodiscard]] CSL_INLINE Wide<T> front() const { return widen_lane<T>(packs_[0], 0); }
+  [[nodiscard]] CSL_INLINE Wide<T> typical() const { return median_lane<T>(packs_[0]); }
+  [[nodiscard]] CSL_INLINE int exponent() const { return is_halved_ ? 1 : 0; }
+
+  template <class Matches>
+  [[nodiscard]] CSL_INLINE std::uint32_t find(std::uint32_t /*from*/,
+                                              const Matches& matches) const {
+    return fold(~0U, [&](std::uint32_t first, Wide<T> x, std::uint32_t position) {
+      return matches(x) ? lesser(first, position) : first;
+    });
+  }
+
+  CSL_INLINE void load() {
+    visit([&](int k, std::uint32_t position) {
+      packs_[k] = load_bits<kChunkBytes>(at(input_, position));
+    });
+  }
+
+  /// `sum` is 0 if it is not wanted. Then a line whose sums overflow holds their halves instead.
+  CSL_INLINE void add(std::uintptr_t residual, std::uintptr_t sum) {
+    HeldPacks other = *this;
+    other.input_ = residual;
+    other.load();
+    visit([&](int k, std::uint32_t position) {
+      packs_[k] = map_lanes<T>(fn::Add<T>{}, packs_[k], other.packs_[k]);
+      if (sum != 0) {
+        store_past_l1(at(sum, position), packs_[k]);
+      }
+    });
+    if (sum != 0) {
+      return;
+    }
+    bool is_finite = true;
+    visit([&](int k, std::uint32_t /*position*/) { is_finite &= all_finite<T>(packs_[k]); });
+    if (CSL_UNLIKELY(!is_finite)) {
+      is_halved_ = true;
+      visit([&](int k, std::uint32_t position) {
+        position = opaque(position);
+        packs_[k] = half_sums<T>(load_bits<kChunkBytes>(at(input_, position)),
+                                 load_bits<kChunkBytes>(at(residual, position)));
+      });
+    }
+  }
+
+  template <class Total, class Add>
+  [[nodiscard]] CSL_INLINE Total fold(Total total, const Add& add) const {
+    visit([&](int k, std::uint32_t position) {
+      total = fold_lanes<T>(total, packs_[k], position, add);
+    });
+    return total;
+  }
+
+  template <class Total, class Add>
+  [[nodiscard]] CSL_INLINE Total fold_maxima(Wide<T> sign, Total total, const Add& add) const {
+    visit([&](int k, std::uint32_t position) {
+      total = add(total, largest_lane<T>(negated_if<T>(sign < 0, packs_[k])), position);
+    });
+    return total;
+  }
+
+  template <class F, class... Parameters>
+  CSL_INLINE void map(const F& f, const Parameters&... parameters) const {
+    if ((parameters.plan.has_planes || ...)) {
+      visit([&](int k, std::uint32_t position) {
+        const auto with = [&](auto... values) {
+          return map_lanes<T>([&](Wide<T> x) { return f(x, values...); }, packs_[k]);
+        };
+        store_past_l1(at(output_, position),
+                      with(parameters[position / parameters.plan.plane_length]...));
+      });
+      return;
+    }
+    visit([&](int k, std::uint32_t position) {
+      store_past_l1(at(output_, position),
+                    map_lanes<T>(f, packs_[k], parameters.pack(position)...));
+    });
+  }
+
+ private:
+  static constexpr int kLanes = kPackLanes<T>;
+
+  static CSL_INLINE char* at(std::uintptr_t row, std::uint32_t position) {
+    return in_global_memory(pointer_to(row)) + position * sizeof(T);
+  }
+
+  /// For a line that is not empty.
+  template <class Visit>
+  CSL_INLINE void visit(const Visit& on_pack) const {
+    CSL_UNROLL
+    for (int k = 0; k < kHeldPacks; ++k) {
+      if (k == 0 || first_ + k * step_ < end_) {
+        on_pack(k, first_ + k * step_);
+      }
+    }
+  }
+
+  std::uintptr_t input_;
+  std::uintptr_t output_;
+  std::uint32_t first_;
+  std::uint32_t step_;
+  std::uint32_t end_;
+  bool is_halved_ = false;
+  Bits<kChunkBytes> packs_[kHeldPacks];
+};
+
+template <class Op>
+struct HeldRowKernel {
+  static constexpr bool kHasResidual = Op::kOperands > kResidual;
+  static constexpr int kThreads = kMaxRowThreads;
+  /// The rows in flight are limited by registers, and these are the fewest that spill none.
+  static constexpr int kRegisters =
+      sizeof(typename Op::Element) == 8 ? 96 : 56 + (kHasResidual ? 8 : 0);
+
+  HeldRowPlan plan;
+  Op op;
+
+  [[nodiscard]] Grid grid() const {
+    return {plan.blocks, plan.team.threads, plan.shared_bytes, plan.team.cluster};
+  }
+
+  CSL_INLINE void operator()(Block block) const {
+    const TeamShape& shape = plan.team;
+    const std::uint32_t part = block.index() % plan.parts;
+    const std::uint32_t first_row = block.index() / plan.parts * shape.rows.value();
+    PerThread<Seat> seats;
+    PerThread<Line> lines;
+    PerThread<State> states;
+    const Team<State> team(block, shape, seats, part);
+    block.as_threads(shape.threads, [&](std::uint32_t thread) {
+      const Seat& seat = seats[thread] = Seat(shape, thread);
+      const HeldSite site(plan, first_row + seat.row);
+      const bool has_row = first_row + seat.row < plan.rows && seat.group < shape.groups;
+      Line& line = lines[thread] = Line(site, part * shape.members() + seat.member,
+                                        shape.cluster * shape.members(), has_row ? plan.packs : 0);
+      block.await_inputs();
+      if (!line.empty()) {
+        line.load();
+        if constexpr (kHasResidual) {
+          line.add(site.address(kResidual), site.address(kResidualSum));
+        }
+        states[thread] = op.summarise(line, site);
+      }
+    });
+    team.merge(states);
+    block.as_threads(shape.threads, [&](std::uint32_t thread) {
+      const Line& line = lines[thread];
+      if (!line.empty() && (!Op::kReduces || line.first() == 0)) {
+        op.finish(states[thread], line, HeldSite(plan, first_row + seats[thread].row));
+      }
+    });
+  }
+
+ private:
+  using Line = HeldPacks<typename Op::Element>;
+  using State = typename Op::State;
+};
+
+}  // namespace csl::detail

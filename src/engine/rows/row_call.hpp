@@ -1,0 +1,48 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+
+#include "csl/runtime/executor.hpp"
+#include "engine/rows/row_work.hpp"
+
+namespace csl::detail {
+
+using AxisSet = std::bitset<kMaxRank>;
+
+/// Checks a list of axes, in which a negative one counts from the end. An empty list means all.
+AxisSet resolve_axes(const char* op, const Dims& axes, int rank);
+
+/// The axes from `first` on.
+AxisSet trailing_axes(const char* op, Axis first, int rank);
+
+/// Whether an optional argument was left as `{}`.
+inline bool is_absent(const AnyView& view) {
+  return view.data() == nullptr && view.shape() == Dims{0};
+}
+
+/// The arguments of a row op. Those that are null or absent are not used.
+struct RowCall {
+  enum class Result : std::uint8_t { elements, value, position };
+
+  const char* op;
+  Executor executor;
+  Result result;
+  const AnySpan& out;
+  const AnyView& x;
+  AxisSet axes;
+  const AnySpan& scratch;
+  const AnyView* weight = nullptr;
+  const AnyView* bias = nullptr;
+  const AnyView* residual = nullptr;
+  const AnySpan* residual_sum = nullptr;
+
+  /// Checks the call. Empty if `x` is.
+  [[nodiscard]] std::optional<RowWork> validate(std::int64_t state_bytes) const;
+
+  /// The elements in a row.
+  [[nodiscard]] std::int64_t row_length() const;
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/rows/row_work.hpp"
+#include "engine/tile/tuning.hpp"
+
+namespace csl::detail {
+
+using RowLauncher = std::function<void(const RowPlanBody&)>;
+
+/// Calls `launch` once, or with scratch memory up to three times.
+void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLauncher& launch);
+
+}  // namespace csl::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/core/lanes.cuh"
+#include "engine/core/lrn_formula.cuh"
+#include "engine/windows/slide.cuh"
+
+namespace csl::detail {
+
+/// LRN of any size, over any number of channels.
+template <class T>
+struct LrnOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = false;
+  static constexpr bool kMayWiden = false;
+
+  LrnFormula<T> formula;
+
+  template <class Kind>
+  struct Fold {
+    using Sums = Lanes<T, Kind::kLanes>;
+
+    Kind& column;
+    const LrnOp& op;
+    const WindowAxis& channels;
+
+    static CSL_INLINE Sums none() { return {}; }
+
+    static CSL_INLINE Sums take(const Bits<kSize * Kind::kLanes>& pack, const Tap& /*tap*/) {
+      return Sums::of(
+          [&](int lane) { return widen_lane<T>(pack, lane) * widen_lane<T>(pack, lane); });
+    }
+
+    static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
+
+    [[nodiscard]] CSL_INLINE auto read(int y) const {
+      return column.read(column.across(0) + column.along(y));
+    }
+
+    CSL_INLINE void emit(const Sums& sums, int y) {
+      const auto pack = read(y - channels.origin.whole);
+      bool holds = true;
+      Sums results = Sums::of(
+          [&](int lane) { return op.formula.fast(holds, widen_lane<T>(pack, lane), sums[lane]); });
+      if (CSL_UNLIKELY(!holds)) {
+        results = Sums::of([&](int lane) {
+          return op.formula.careful(
+              widen_lane<T>(pack, lane), greater(y, 0), lesser(y + channels.taps, channels.extent),
+              [&](int channel) { return widen_lane<T>(read(channel), lane); });
+        });
+      }
+      column.write(results.pack());
+    }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold{column, *this, site.plan.y};
+    Slide<Kind, Fold<Kind>>(column, site, fold).run_apart();
+  }
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,238 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "csl/device/math.cuh"
+#include "engine/core/lanes.cuh"
+#include "engine/core/scaled.cuh"
+#include "engine/windows/slide.cuh"
+
+namespace csl::detail {
+
+template <class Kind, class Fold>
+CSL_INLINE void slide_pool(const Kind& column, const ColumnSite& site, Fold& fold) {
+  Slide<Kind, Fold>(column, site, fold).template run<3, 2, 5>();
+}
+
+template <class T>
+struct MaxPoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = true;
+  static constexpr bool kMayWiden = false;
+
+  template <class Kind>
+  struct Fold {
+    using Pack = Bits<kSize * Kind::kLanes>;
+    Kind& column;
+
+    static CSL_INLINE Pack none() {
+      return splat<sizeof(Pack)>(bit_cast<Bits<kSize>>(numeric_cast<T>(-INFINITY)));
+    }
+    static CSL_INLINE Pack take(const Pack& pack, const Tap& /*tap*/) { return pack; }
+    static CSL_INLINE Pack merge(const Pack& a, const Pack& b) { return pack_maximum<T>(a, b); }
+    CSL_INLINE void emit(const Pack& total, int /*y*/) { column.write(total); }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold{column};
+    slide_pool(column, site, fold);
+  }
+};
+
+template <class T>
+struct IndexedMaxPoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = false;
+  static constexpr bool kMayWiden = false;
+
+  bool has_wide_indices;
+
+  template <class Kind>
+  struct Fold {
+    using Values = Lanes<T, Kind::kLanes>;
+
+    struct Best {
+      Values top;
+      int at[Kind::kLanes];  ///< In the plane, or -1.
+    };
+
+    Kind& column;
+    const ColumnSite& site;
+    bool has_wide_indices;
+    std::uintptr_t next_index;
+
+    static CSL_INLINE Best all_at(const Values& values, int at) {
+      Best best{values, {}};
+      CSL_UNROLL
+      for (int& place : best.at) {
+        place = at;
+      }
+      return best;
+    }
+
+    static CSL_INLINE Best none() {
+      return all_at(Values::of([](int /*lane*/) { return -INFINITY; }), -1);
+    }
+
+    [[nodiscard]] CSL_INLINE Best take(const Bits<kSize * Kind::kLanes>& pack,
+                                       const Tap& tap) const {
+      return all_at(Values::of([&](int lane) { return widen_lane<T>(pack, lane); }),
+                    tap.y * site.plan.x.extent + tap.x);
+    }
+
+    static CSL_INLINE Best merge(Best best, const Best& later) {
+      CSL_UNROLL
+      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+        if (best.at[lane] < 0 || math::beats(later.top[lane], best.top[lane])) {
+          best.top.values[lane] = later.top[lane];
+          best.at[lane] = later.at[lane];
+        }
+      }
+      return best;
+    }
+
+    CSL_INLINE void emit(const Best& best, int /*y*/) {
+      column.write(best.top.pack());
+      const auto& strides = site.plan.stride;
+      CSL_UNROLL
+      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+        const std::uint32_t step = site.lane_step(lane);
+        const std::uint64_t plane =
+            site.address(kPlaneIndex) + step * strides[kPlaneIndex][kLaneAxis];
+        const std::uint64_t index = best.at[lane] < 0 ? ~std::uint64_t{0} : plane + best.at[lane];
+        char* const target =
+            in_global_memory(pointer_to(next_index + step * strides[kIndexOutput][kLaneAxis]));
+        has_wide_indices ? store_bits(target, bit_cast<Bits<8>>(index))
+                         : store_bits(target, Bits<4>{{static_cast<std::uint32_t>(index)}});
+      }
+      next_index += strides[kIndexOutput][kY];
+    }
+  };
+
+  template <class Kind>
+  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold{column, site, has_wide_indices, site.address(kIndexOutput)};
+    Slide<Kind, Fold<Kind>>(column, site, fold).template run<3, 2>();
+  }
+};
+
+template <class T>
+struct AveragePoolOp {
+  static constexpr int kSize = sizeof(T);
+  static constexpr bool kMayPack = true;
+  static constexpr bool kMayWiden = false;
+  static constexpr bool kMayOverflow = kNeedsScaling<T>;
+
+  /// The places that count, padding included if that does.
+  Interval counted_x;
+  Interval counted_y;
+
+  template <class Kind>
+  struct Fold {
+    using Sums = Lanes<T, Kind::kLanes>;
+
+    Kind& column;
+    const WindowAxis& along_y;
+    Interval counted_y;
+    int width;
+    Wide<T> usual_scale = scale_for(along_y.taps);
+    bool is_finite = true;  ///< Of all the means so far.
+
+    [[nodiscard]] CSL_INLINE Wide<T> scale_for(int height) const {
+      return math::quotient<T>(1, static_cast<Wide<T>>(width) * static_cast<Wide<T>>(height));
+    }
+
+    static CSL_INLINE Sums none() { return {}; }
+
+    static CSL_INLINE Sums take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+      return Sums::of([&, counted = tap.zero_if_repeated(pack)](int lane) {
+        return widen_lane<T>(counted, lane);
+      });
+    }
+
+    static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
+
+    [[nodiscard]] CSL_INLINE Wide<T> scale_at(int y) const {
+      if (y < counted_y.begin || y + along_y.reach() >= counted_y.end) {
+        const Interval taps = along_y.taps_inside(y, counted_y);
+        return scale_for(taps.end - taps.begin);
+      }
+      return usual_scale;
+    }
+
+    CSL_INLINE void emit(const Sums& sums, int y) {
+      const Wide<T> scale = scale_at(y);
+      column.write(Sums::of([&](int lane) {
+                     const Wide<T> mean = sums[lane] * scale;
+                     is_finite &= std::fabs(mean) <= FloatRange<Wide<T>>::kLargest;
+                     return mean;
+                   }).pack());
+    }
+  };
+
+  /// Also sums the inputs over 2^64, for the windows whose plain sum overflows.
+  template <class Kind>
+  struct CarefulFold {
+    using Plain = Fold<Kind>;
+    using Sums = typename Plain::Sums;
+
+    struct Both {
+      Sums plain;
+      Sums scaled;
+    };
+
+    Plain plain;
+
+    static CSL_INLINE Both none() { return {}; }
+
+    static CSL_INLINE Both take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+      const Sums values = Plain::take(pack, tap);
+      return {values, Sums::of([&](int lane) { return values[lane] * Wide<T>{0x1p-64}; })};
+    }
+
+    static CSL_INLINE Both merge(const Both& a, const Both& b) {
+      return {a.plain + b.plain, a.scaled + b.scaled};
+    }
+
+    CSL_INLINE void emit(const Both& sums, int y) const {
+      constexpr Wide<T> kLargest = FloatRange<Wide<T>>::kLargest;
+      const Wide<T> scale = plain.scale_at(y);
+      plain.column.write(Sums::of([&](int lane) {
+                           if (std::isfinite(sums.plain[lane])) {
+                             return sums.plain[lane] * scale;
+                           }
+                           // The mean of finite values may round up to infinity.
+                           const Wide<T> mean = sums.scaled[lane] * scale * Wide<T>{0x1p64};
+                           return std::isinf(sums.scaled[lane])
+                                      ? mean
+                                      : math::clamp(mean, -kLargest, kLargest);
+                         }).pack());
+    }
+  };
+
+  /// Returns whether the means are right, which they are if all are finite.
+  template <class Kind>
+  CSL_INLINE bool walk(Kind& column, const ColumnSite& site) const {
+    Fold<Kind> fold = start(column, site);
+    slide_pool(column, site, fold);
+    return fold.is_finite;
+  }
+
+  template <class Kind>
+  CSL_INLINE void walk_carefully(Kind& column, const ColumnSite& site) const {
+    CarefulFold<Kind> fold{start(column, site)};
+    Slide<Kind, CarefulFold<Kind>>(column, site, fold).run_apart();
+  }
+
+  template <class Kind>
+  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnSite& site) const {
+    const WindowAxis& x = site.plan.x;
+    const Interval taps =
+        x.taps_inside(x.origin.whole + static_cast<int>(site.x()) * x.step.whole, counted_x);
+    return {column, site.plan.y, counted_y, taps.end - taps.begin};
+  }
+};
+
+}  // namespace csl::detail

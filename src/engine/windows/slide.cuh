@@ -1,0 +1,128 @@
+#pragma once
+
+// Slides a window down a column. What it reduces is up to a `Fold`, which has:
+//
+//     none()                  the total of no inputs
+//     take(pack, tap)         that of one
+//     merge(earlier, later)
+//     emit(total, y)          writes the output whose window starts at y
+
+#include "engine/windows/column.cuh"
+
+namespace csl::detail {
+
+/// An input of a window. To save branches, a tap in the padding repeats the nearest one inside.
+struct Tap {
+  int x;
+  int y;
+  bool is_repeated;
+
+  template <int Bytes>
+  [[nodiscard]] CSL_INLINE Bits<Bytes> zero_if_repeated(Bits<Bytes> pack) const {
+    CSL_UNROLL
+    for (auto& word : pack.words) {
+      word = is_repeated ? 0 : word;
+    }
+    return pack;
+  }
+};
+
+template <class Kind, class Fold>
+class Slide {
+ public:
+  CSL_INLINE Slide(const Kind& column, const ColumnSite& site, Fold& fold)
+      : column_(column),
+        x_(site.plan.x),
+        y_(site.plan.y),
+        fold_(fold),
+        rows_(site.rows),
+        first_x_(x_.origin.whole + static_cast<int>(site.x()) * x_.step.whole),
+        first_y_(y_.origin.whole + static_cast<int>(site.y()) * y_.step.whole) {}
+
+  /// Windows of these heights get code of their own, if they are no wider than high.
+  template <int kHeight, int... kHeights>
+  CSL_INLINE void run() const {
+    if (y_.taps == kHeight && x_.taps <= kHeight && y_.step.whole <= kHeight &&
+        x_.dilation.value() == 1 && y_.dilation.value() == 1) {
+      run_overlapped<kHeight>();
+    } else if constexpr (sizeof...(kHeights) > 0) {
+      run<kHeights...>();
+    } else {
+      run_apart();
+    }
+  }
+
+  CSL_INLINE void run_apart() const {
+    const auto inputs = [](const WindowAxis& axis, int first) {
+      const Interval taps = axis.taps_inside(first, {0, axis.extent});
+      const auto step = static_cast<int>(axis.dilation.value());
+      return StridedRange<int>(first + taps.begin * step, first + (taps.end - 1) * step + 1, step);
+    };
+    const StridedRange<int> xs = inputs(x_, first_x_);
+    CSL_NO_UNROLL
+    for (std::uint32_t row = 0; row < rows_; ++row) {
+      const int window = first_y_ + static_cast<int>(row) * y_.step.whole;
+      Total total = Fold::none();
+      CSL_NO_UNROLL
+      for (const int y : inputs(y_, window)) {
+        CSL_NO_UNROLL
+        for (const int x : xs) {
+          total = fold_.merge(total, take({x, y, false}));
+        }
+      }
+      fold_.emit(total, window);
+    }
+  }
+
+ private:
+  using Total = decltype(Fold::none());
+
+  [[nodiscard]] CSL_INLINE Total take(const Tap& tap) const {
+    return fold_.take(column_.read(column_.across(tap.x) + column_.along(tap.y)), tap);
+  }
+
+  template <int kWidth>
+  [[nodiscard]] CSL_INLINE Total reduce_row(int y) const {
+    const auto take_tap = [&](int tap) {
+      const int x = x_.nearest_inside(first_x_ + lesser(tap, x_.taps - 1));
+      return take({x, y_.nearest_inside(y), x != first_x_ + tap || y_.nearest_inside(y) != y});
+    };
+    Total total = take_tap(0);
+    CSL_UNROLL
+    for (int tap = 1; tap < kWidth; ++tap) {
+      total = fold_.merge(total, take_tap(tap));
+    }
+    return total;
+  }
+
+  /// Reduces each input row once. `open[k]` is the total of the last k + 1 rows.
+  template <int kHeight>
+  CSL_INLINE void run_overlapped() const {
+    Total open[kHeight] = {};
+    int y = first_y_;
+    const int end = first_y_ + static_cast<int>(rows_) * y_.step.whole;
+    CSL_NO_UNROLL
+    for (int window = first_y_; window < end; window += y_.step.whole) {
+      CSL_NO_UNROLL
+      do {
+        const Total row = reduce_row<kHeight>(y);
+        CSL_UNROLL
+        for (int k = kHeight - 1; k > 0; --k) {
+          open[k] = fold_.merge(open[k - 1], row);
+        }
+        open[0] = row;
+      } while (++y < window + kHeight);
+      fold_.emit(open[kHeight - 1], window);
+    }
+  }
+
+  const Kind& column_;
+  const WindowAxis& x_;
+  const WindowAxis& y_;
+  Fold& fold_;
+  std::uint32_t rows_;
+  int first_x_;
+  int first_y_;
+};
+
+}  // namespace csl::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+// The kernel for WindowPlan, which explains the scheme. An op has:
+//
+//     kSize                  the bytes of an element
+//     kMayPack, kMayWiden    whether it takes packed columns, and wide ones
+//     walk(column, site)     writes the column's outputs
+//
+// If it also sets kMayOverflow, walk() returns false for a column that it may have got wrong, and
+// walk_carefully() then writes that column again.
+
+#include <cstdint>
+#include <type_traits>
+
+#include "engine/core/build.cuh"
+#include "engine/tile/tile_copy.cuh"
+#include "engine/windows/column.cuh"
+#include "engine/windows/window_planner.hpp"
+
+namespace csl::detail {
+
+template <class Op, class = void>
+inline constexpr bool kMayOverflow = false;
+
+template <class Op>
+inline constexpr bool kMayOverflow<Op, std::enable_if_t<Op::kMayOverflow>> = true;
+
+template <class Op, ColumnAccess kAccess>
+struct WindowKernel {
+  static constexpr int kThreads = kMaxWindowThreads;
+  /// The second walk must not cost the first one a block on each SM.
+  static constexpr int kRegisters =
+      kMayOverflow<Op> && Op::kSize == 2 && kAccess == ColumnAccess::packed ? 72 : 0;
+
+  WindowPlan plan;
+  Op op;
+
+  [[nodiscard]] Grid grid() const { return {plan.blocks, plan.threads, plan.shared_bytes}; }
+
+  CSL_INLINE void operator()(Block block) const {
+    const Place box =
+        plan.grid.advance(plan.grid.first<kWindowOperands>(), block.index(), 0, plan.grid.rank());
+    WindowImages images{};
+    if constexpr (kAccess == ColumnAccess::direct) {
+      block.await_inputs();
+    } else {
+      images = {load(block, box),
+                image_origin(block, plan.output_image_begin, box.address[kWindowOutput])};
+    }
+    CSL_NO_UNROLL
+    for (const std::uint32_t number : block.share(plan.columns)) {
+      if constexpr (kMayOverflow<Op>) {
+        bool is_right = true;
+        with_column(block, box, images, number, [&](auto& column, const ColumnSite& site) {
+          is_right = op.walk(column, site);
+        });
+        if (CSL_UNLIKELY(!is_right)) {
+          with_column(
+              block, box, images, opaque(number),
+              [&](auto& column, const ColumnSite& site) { op.walk_carefully(column, site); });
+        }
+      } else {
+        with_column(block, box, images, number,
+                    [&](auto& column, const ColumnSite& site) { op.walk(column, site); });
+      }
+    }
+    if constexpr (kAccess == ColumnAccess::spread) {
+      const BoxMover<Op::kSize> mover(block, plan.output, box.address[kWindowOutput], images.output,
+                                      box.counts);
+      mover.start_store(ImageStores(block, plan.output.is_bulk));
+    }
+  }
+
+ private:
+  using Place = BoxPlace<kWindowOperands>;
+
+  /// Returns WindowImages::input.
+  [[nodiscard]] CSL_INLINE std::uint32_t load(Block block, const Place& box) const {
+    const Interval xs = plan.stages_all_x ? Interval{0, plan.x.extent}
+                                          : plan.x.sources(box.address[kOutputX], box.counts[kX]);
+    const Interval ys = plan.stages_all_y ? Interval{0, plan.y.extent}
+                                          : plan.y.sources(box.address[kOutputY], box.counts[kY]);
+    BoxCounts counts = box.counts;
+    counts[kX] = xs.end - xs.begin;
+    counts[kY] = ys.end - ys.begin;
+    const std::uintptr_t address = box.address[kWindowInput] +
+                                   xs.begin * plan.stride[kWindowInput][kX] +
+                                   ys.begin * plan.stride[kWindowInput][kY];
+    const std::uint32_t image = image_origin(block, kImagesBegin, address);
+    const BoxMover<Op::kSize> mover(block, plan.input, address, image, counts);
+    ImageLoads loads(block, plan.input.is_bulk);
+    block.await_inputs();
+    mover.start_load(loads);
+    loads.finish();
+    return image - xs.begin * plan.input_image_stride[kX] - ys.begin * plan.input_image_stride[kY];
+  }
+
+  /// Calls `walk(column, site)` if the box has a column of this number.
+  template <class Walk>
+  CSL_INLINE void with_column(Block block, const Place& box, WindowImages images,
+                              std::uint32_t number, const Walk& walk) const {
+    using Kind = Column<kAccess, Op::kSize>;
+    BoxCounts index;
+    bool is_inside = true;
+    CSL_UNROLL
+    for (int axis = 0; axis < kBoxAxes; ++axis) {
+      index[axis] = number / plan.period[axis] % plan.spread[axis];
+      index[axis] *= axis == kY ? plan.column_rows : 1;
+      index[axis] *=
+          axis == axis_of_lanes(kAccess) && kAccess != ColumnAccess::spread ? Kind::kLanes : 1;
+      is_inside = is_inside && index[axis] < box.counts[axis];
+    }
+    if (is_inside) {
+      const ColumnSite site{plan, box, index, lesser(plan.column_rows, box.counts[kY] - index[kY])};
+      Kind column(block, site, images);
+      walk(column, site);
+    }
+  }
+};
+
+template <ColumnAccess kAccess, class Op>
+static void launch_if_planned(const Target& target, const WindowPlan& plan, const Op& op) {
+  if (plan.access == kAccess) {
+    launch<kBuiltBackends>(target, WindowKernel<Op, kAccess>{plan, op});
+  }
+}
+
+template <class Op>
+static void run_windows(const WindowCall& call, const Op& op) {
+  const std::optional<WindowWork> work = call.validate();
+  if (!work) {
+    return;
+  }
+  const Target target = find_target<kBuiltBackends>(call.op, call.executor);
+  const WindowPlan plan = plan_windows(*work, target.limits, Op::kMayPack, Op::kMayWiden);
+  launch_if_planned<ColumnAccess::spread>(target, plan, op);
+  launch_if_planned<ColumnAccess::direct>(target, plan, op);
+  if constexpr (Op::kMayPack) {
+    launch_if_planned<ColumnAccess::packed>(target, plan, op);
+  }
+  if constexpr (Op::kMayWiden) {
+    launch_if_planned<ColumnAccess::wide>(target, plan, op);
+  }
+}
+
+}  // namespace csl::detail

@@ -1,0 +1,190 @@
+#include "engine/windows/window_tiling.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace csl::detail {
+namespace {
+
+using std::int64_t;
+using Axis = WindowWork::Axis;
+
+/// Lanes run along the input's fastest other axis, unless that is too short for them.
+std::array<Axis, kBoxAxes> choose_axes(const WindowWork& work) {
+  Axis lanes = work.others.axes[0];
+  Axis outer = work.others.rank > 1 ? work.others.axes[1] : Axis{1, {}};
+  if (2 * lanes.extent <= lanes_of(ColumnAccess::spread, work.others.element_size[kWindowInput]) &&
+      lanes.extent < outer.extent) {
+    std::swap(lanes, outer);
+  }
+  return {lanes, work.along_x, work.along_y, outer};
+}
+
+/// A nearly whole axis is staged whole, which joins its runs.
+int64_t staged(const WindowAxis& axis, int64_t outputs) {
+  const int64_t sources = axis.most_sources(outputs);
+  return sources >= axis.extent - axis.extent / 16 ? axis.extent : sources;
+}
+
+}  // namespace
+
+WindowBoxes::WindowBoxes(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
+                         bool may_widen)
+    : work_(work),
+      limits_(limits),
+      size_(work.others.element_size[kWindowInput]),
+      axes_(choose_axes(work)),
+      input_order_(unbounded(kWindowInput).order()),
+      output_order_(unbounded(kWindowOutput).order()),
+      total_(size_ * work.others.count() *
+             (int64_t{work.x.extent} * work.y.extent + axes_[kX].extent * axes_[kY].extent)),
+      is_output_aligned_(has_packs(kWindowOutput, kLaneAxis) || has_packs(kWindowOutput, kX)) {
+  const int64_t outputs = work.others.count() * axes_[kX].extent * axes_[kY].extent;
+  if (may_pack && has_packs(kWindowInput, kLaneAxis) && has_packs(kWindowOutput, kLaneAxis)) {
+    access_ = ColumnAccess::packed;
+  } else if (may_widen && has_packs(kWindowOutput, kX)) {
+    access_ = ColumnAccess::wide;
+  } else if (2 * outputs <= tuning::few_elements(limits)) {
+    access_ = ColumnAccess::direct;
+  }
+}
+
+int64_t WindowBoxes::wanted_threads(const PerBoxAxis& box) const {
+  const int64_t each = access_ == ColumnAccess::direct
+                           ? 1
+                           : tuning::thread_bytes(limits_, total_, tuning::kWindowThreadBytes);
+  return std::clamp<int64_t>(bytes(box) / each, kWarpThreads, kMaxWindowThreads);
+}
+
+Box WindowBoxes::unbounded(WindowOperand o) const {
+  Box box{{}, {}, {}, size_, kChunkBytes};
+  for (int axis = 0; axis < kBoxAxes; ++axis) {
+    box.extent[axis] = axes_[axis].extent;
+    box.stride[axis] = axes_[axis].stride[o];
+  }
+  if (o == kWindowInput) {
+    box.extent[kX] = work_.x.extent;
+    box.extent[kY] = work_.y.extent;
+  }
+  return box;
+}
+
+/// Whether an operand is whole aligned packs along an axis.
+bool WindowBoxes::has_packs(WindowOperand o, int along) const {
+  int64_t alignment =
+      work_.others.stride_alignment(o, 2, alignment_of(work_.others.address[o], kChunkBytes));
+  for (int axis = 0; axis < kBoxAxes; ++axis) {
+    alignment =
+        alignment_of(axis == along ? axes_[axis].extent * size_ : axes_[axis].stride[o], alignment);
+  }
+  return axes_[along].stride[o] == size_ && alignment == kChunkBytes;
+}
+
+bool WindowBoxes::skips_most_inputs() const {
+  const auto gaps = [](const WindowAxis& axis) {
+    return std::max(axis.step.whole / (axis.reach() + 1), 1);
+  };
+  return int64_t{gaps(work_.x)} * gaps(work_.y) >= 8;
+}
+
+PerBoxAxis WindowBoxes::smallest_box() const {
+  PerBoxAxis box{1, 1, 1, 1};
+  box[axis_of_lanes(access_)] = std::min(lanes(), axes_[axis_of_lanes(access_)].extent);
+  return box;
+}
+
+PerBoxAxis WindowBoxes::sources(const PerBoxAxis& box) const {
+  return {box[kLaneAxis], staged(work_.x, box[kX]), staged(work_.y, box[kY]), box[kOuterAxis]};
+}
+
+/// It saturates, since a window may be as large as a tensor.
+int64_t WindowBoxes::bytes_in(const PerBoxAxis& extent) const {
+  return std::min(extent[kX] * extent[kY], kMaxCoordinate) * extent[kLaneAxis] *
+         extent[kOuterAxis] * size_;
+}
+
+int64_t WindowBoxes::bytes(const PerBoxAxis& box) const {
+  const int64_t output = bytes_in(box);
+  if (access_ == ColumnAccess::direct) {
+    return output;
+  }
+  const int64_t input = bytes_in(sources(box));
+  return access_ == ColumnAccess::spread ? input + output : std::max(input, output);
+}
+
+/// In bytes for each output. It counts halos, short runs and short columns.
+double WindowBoxes::cost(const PerBoxAxis& box) const {
+  const auto traffic = [&](WindowOperand o, const PerBoxAxis& extent, const AxisOrder& order) {
+    int64_t run = size_;
+    for (const int axis : order) {
+      run *= axes_[axis].stride[o] == run ? extent[axis] : 1;
+    }
+    const int64_t per_run = o == kWindowOutput && !is_output_aligned_ ? tuning::kSplitWindowRunCost
+                                                                      : tuning::kWindowRunCost;
+    return static_cast<double>(bytes_in(extent)) *
+           (1 + static_cast<double>(per_run) / static_cast<double>(run));
+  };
+  const double output = traffic(kWindowOutput, box, output_order_);
+  if (access_ == ColumnAccess::direct) {
+    return output / static_cast<double>(bytes_in(box));
+  }
+  return (traffic(kWindowInput, sources(box), input_order_) + output) /
+         static_cast<double>(bytes_in(box)) *
+         (1 + tuning::kColumnPercent / 100.0 / static_cast<double>(box[kY]));
+}
+
+/// About `wanted`, for boxes of even size that keep to whole lanes and sectors.
+int64_t WindowBoxes::even_extent(int axis, int64_t wanted) const {
+  const int64_t extent = axes_[axis].extent;
+  int64_t unit = axis == axis_of_lanes(access_) ? lanes() : 1;
+  if (axes_[axis].stride[kWindowOutput] == size_ && wanted * size_ >= kSectorBytes) {
+    unit = std::max(unit, kSectorBytes / size_);
+  }
+  return std::min(extent, round_up(ceil_div(extent, ceil_div(extent, wanted)), unit));
+}
+
+/// Doubles whichever axis helps most, and at last fills what room is left.
+PerBoxAxis WindowBoxes::grow_box(PerBoxAxis box, int64_t most_bytes) const {
+  while (true) {
+    const int64_t used = bytes(box);
+    PerBoxAxis best = box;
+    double least = std::numeric_limits<double>::infinity();
+    for (const int axis : {kX, kY, kLaneAxis, kOuterAxis}) {
+      if (box[axis] == axes_[axis].extent) {
+        continue;
+      }
+      PerBoxAxis grown = box;
+      grown[axis] = even_extent(axis, 2 * box[axis]);
+      if (bytes(grown) > most_bytes + most_bytes / 8) {
+        grown[axis] = even_extent(axis, std::max(box[axis], box[axis] * most_bytes / used));
+      }
+      if (grown[axis] > box[axis] && bytes(grown) <= most_bytes + most_bytes / 8) {
+        if (const double price = cost(grown); price < least) {
+          least = price;
+          best = grown;
+        }
+      }
+    }
+    if (best == box) {
+      return box;
+    }
+    box = best;
+  }
+}
+
+PerBoxAxis WindowBoxes::choose(int64_t most_bytes) {
+  if (skips_most_inputs() || bytes(smallest_box()) > most_bytes) {
+    access_ = ColumnAccess::direct;
+  }
+  if (access_ == ColumnAccess::direct) {
+    return grow_box(smallest_box(), kMaxWindowThreads * size_);
+  }
+  const int64_t usual = std::max(tuning::box_bytes(limits_, total_, tuning::kWindowBoxBytes),
+                                 2 * bytes(smallest_box()));
+  const PerBoxAxis box = grow_box(smallest_box(), std::min(most_bytes, usual));
+  // A larger box must pay for the blocks that it crowds out.
+  const PerBoxAxis larger = grow_box(box, std::min(most_bytes, usual * 3 / 2));
+  return cost(larger) * (1 + tuning::kLargerBoxPercent / 100.0) < cost(box) ? larger : box;
+}
+
+}  // namespace csl::detail

@@ -1,7 +1,0 @@
-#include "planners.hpp"
-
-namespace csl::detail {
-
-CSL_PLANNERS()
-
-}  // namespace csl::detail
