@@ -1,6 +1,8 @@
 # Sets a target up to compile files of src/. Further arguments are the dtypes to leave out.
 function(csl_configure_ops target)
-  set(dtypes f16 bf16 f32 f64 i8 u8 i32 i64 bool e4m3 e5m2)  # In the order of csl::DType.
+  file(READ ${PROJECT_SOURCE_DIR}/include/csl/values/dtype.hpp header)
+  string(REGEX MATCHALL "ROW\\([a-z0-9]+, +\"[a-z0-9]+" dtypes "${header}")
+  list(TRANSFORM dtypes REPLACE ".*\"" "")
   set(omitted 0)
   foreach(dtype IN LISTS ARGN)
     list(FIND dtypes ${dtype} position)

@@ -1,4 +1,4 @@
-# Provides a package for the tests: an installed one, else conda-forge's through micromamba, else its
+# Provides a package for the tests or the benchmark: an installed one, else conda-forge's through micromamba, else its
 # source.
 function(csl_provide name version conda_package repository tag)
   string(TOLOWER ${name} folder)

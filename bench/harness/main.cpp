@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "describe.hpp"
 #include "every_op.hpp"
+#include "json.hpp"
 #include "placement.hpp"
 #include "random_cases.hpp"
 #include "report.hpp"

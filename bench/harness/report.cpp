@@ -68,17 +68,4 @@ void print_distribution(std::vector<Result> results) {
   }
 }
 
-void write_json_line(std::ostream& out, const Result& result) {
-  const Measurement& m = result.measured;
-  out << R"({"name": ")" << result.spec->name << R"(", "bytes": )" << m.bytes << R"(, "floor": )"
-      << m.floor << R"(, "csl": )" << m.csl;
-  if (m.cub) {
-    out << R"(, "cub": )" << *m.cub;
-  }
-  if (m.thrust) {
-    out << R"(, "thrust": )" << *m.thrust;
-  }
-  out << R"(, "correct": )" << (m.wrong == 0 ? "true" : "false") << "}\n";
-}
-
 }  // namespace bench

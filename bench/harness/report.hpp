@@ -1,6 +1,5 @@
 #pragma once
 
-#include <ostream>
 #include <vector>
 
 #include "case.hpp"
@@ -21,7 +20,5 @@ void print_families(const std::vector<Result>& results);
 
 /// Percentiles of time / floor, then the ten worst as case lines.
 void print_distribution(std::vector<Result> results);
-
-void write_json_line(std::ostream& out, const Result& result);
 
 }  // namespace bench

@@ -36,7 +36,9 @@ DeviceLimits device_limits(Executor executor) {
   return detail::find_target<detail::kBuiltBackends>("device_limits", executor).limits;
 }
 
-bool has_dtype(DType dtype) { return dtype <= DType::e5m2 && detail::is_built(dtype); }
+bool has_dtype(DType dtype) {
+  return detail::is_among(AllTypes{}, dtype) && detail::is_built(dtype);
+}
 
 bool has_host_executor() { return detail::kBuiltBackends != detail::Backends::gpu; }
 

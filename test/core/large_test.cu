@@ -191,7 +191,7 @@ TEST_CASE_METHOD(Large, "gather and scatter_add past 2^32", "[large][gpu]") {
 TEST_CASE_METHOD(Large, "row ops over more than 2^32 elements", "[large][gpu]") {
   const auto x = filled<__half>({k4G + (1 << 20)}, 3);
   for (const auto& [kernel, length] :
-       {std::pair(Kernel::short_rows, 4), {Kernel::held_rows, 1024}, {Kernel::rows, 1 << 17}}) {
+       {std::pair(Kernel::short_rows, 4), {Kernel::register_rows, 1024}, {Kernel::rows, 1 << 17}}) {
     auto out = poisoned<__half>({x.size() / length, length});
     run(kernel, [&](Executor e) { csl::softmax(e, out, x.view().reshaped(out.shape())); });
     const auto share = filled<float>({}, 1.0 / length);

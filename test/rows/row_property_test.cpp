@@ -146,7 +146,8 @@ TEST_EVERYWHERE("row ops on random layouts", "[rows][layouts]") {
     }
     reached_scratch = reached_scratch || plan.launches.size() > 1;
   }
-  CHECK(kernels == std::set{csl::Kernel::held_rows, csl::Kernel::short_rows, csl::Kernel::rows});
+  CHECK(kernels ==
+        std::set{csl::Kernel::register_rows, csl::Kernel::short_rows, csl::Kernel::rows});
   CHECK(reached_clusters ==
         (run.mode() == Mode::host || csl::device_limits(run.executor()).cluster_blocks > 1));
   CHECK(reached_steps);

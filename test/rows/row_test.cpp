@@ -262,7 +262,7 @@ TEST_CASE("the planner gives a row a thread, a team, a cluster or the whole GPU"
           "[rows][planner]") {
   const RowOp softmax{RowKind::softmax, {1}};
   CHECK(launches(softmax, {1 << 20, 10}, false).at(0).kernel == Kernel::short_rows);
-  CHECK(launches(softmax, {65536, 1024}, false).at(0).kernel == Kernel::held_rows);
+  CHECK(launches(softmax, {65536, 1024}, false).at(0).kernel == Kernel::register_rows);
   CHECK(launches(softmax, {65536, 1001}, false).at(0).kernel == Kernel::rows);
   const std::string long_rows = launches(softmax, {256, 250000}, false).at(0).detail;
   CHECK_THAT(long_rows, Catch::Matchers::ContainsSubstring("blocks a row") &&

@@ -2,6 +2,7 @@
 
 // Number formats worked out from their definitions, with none of csl's or CUDA's conversions.
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -15,14 +16,18 @@ using csl::DType;
 inline constexpr double kInf = std::numeric_limits<double>::infinity();
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-inline constexpr DType kFloatTypes[] = {DType::f16, DType::bf16, DType::f32, DType::f64};
-inline constexpr DType kAllTypes[] = {DType::f16,     DType::bf16, DType::f32, DType::f64,
-                                      DType::i8,      DType::u8,   DType::i32, DType::i64,
-                                      DType::boolean, DType::e4m3, DType::e5m2};
+template <class... T>
+constexpr std::array<DType, sizeof...(T)> dtypes_of(csl::TypeList<T...> /*types*/) {
+  return {csl::dtype_of<T>...};
+}
 
-inline constexpr DType kIntegerTypes[] = {DType::i8, DType::u8, DType::i32, DType::i64};
+inline constexpr auto kAllTypes = dtypes_of(csl::AllTypes{});
+inline constexpr auto kFloatTypes = dtypes_of(csl::FloatTypes{});
+inline constexpr auto kIntegerTypes = dtypes_of(csl::IntegerTypes{});
 
-inline bool is_integer(DType dtype) { return dtype >= DType::i8 && dtype <= DType::boolean; }
+inline bool is_integer(DType dtype) {
+  return dtype == DType::boolean || csl::detail::is_among(csl::IntegerTypes{}, dtype);
+}
 
 /// The value of an element of any type. A long double holds every int64.
 long double value_of(DType dtype, std::uint64_t bits);

@@ -35,7 +35,7 @@ std::vector<const void*> compiled_kernels() {
       SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
       IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half, true>,
       IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>,
-      HeldRowKernel<SoftmaxOp<__half, false>>, RowKernel<StandardiseOp<__nv_bfloat16, true>>,
+      RegisterRowKernel<SoftmaxOp<__half, false>>, RowKernel<StandardiseOp<__nv_bfloat16, true>>,
       ShortRowKernel<ExtremePositionOp<__nv_bfloat16>>, LrnKernel<float>,
       WindowKernel<MaxPoolOp<__half>, ColumnAccess::packed>,
       WindowKernel<AveragePoolOp<float>, ColumnAccess::spread>,

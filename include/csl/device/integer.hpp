@@ -7,7 +7,9 @@
 namespace csl {
 namespace detail {
 
-// std::min and its kin are host functions to nvcc.
+// std::min and its kin are host functions to nvcc. libcu++ has no <cuda/std/algorithm> in
+// CUDA 12.9, and its <cuda/cmath>, which has ceil_div, would add 0.9 to 1.7 s to the compilation of
+// every file.
 template <class T>
 CSL_INLINE constexpr T lesser(T a, T b) {
   return b < a ? b : a;

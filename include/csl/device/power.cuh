@@ -90,13 +90,13 @@ struct Pow {
       return power;
     } else {
       bool holds = true;
-      const Wide<T> power = shortcut(holds, base, exponent);
+      const Wide<T> power = fast_path(holds, base, exponent);
       return holds ? power : detail::PowerSign(exponent)(base, detail::any_power(base, exponent));
     }
   }
 
   template <class Same = T, std::enable_if_t<!std::is_integral_v<Same>, int> = 0>
-  CSL_INLINE Wide<T> shortcut(bool& holds, Wide<T> base, Wide<T> exponent) const {
+  CSL_INLINE Wide<T> fast_path(bool& holds, Wide<T> base, Wide<T> exponent) const {
     return detail::PowerSign(exponent)(base, detail::quick_power<T>(holds, base, exponent));
   }
 };
@@ -115,12 +115,12 @@ class Power {
 
   CSL_INLINE Real operator()(Real x) const {
     bool holds = true;
-    const Real power = shortcut(holds, x);
+    const Real power = fast_path(holds, x);
     return holds ? power
                  : sign_(std::fma(scale_, x, shift_), precise(exponent_, scale_, shift_, x));
   }
 
-  CSL_INLINE Real shortcut(bool& holds, Real x) const {
+  CSL_INLINE Real fast_path(bool& holds, Real x) const {
     // The exponent magnifies what rounding took from the base. Up to here that is within bounds.
     holds &= math::kIsRough<T> || std::fabs(exponent_) <= 2 || shift_ == 0;
     const Real base = std::fma(scale_, x, shift_);

@@ -19,7 +19,7 @@ struct Quantize {
 
   /// The steps of a correctly rounded division, without its checks on x: a quotient that they would
   /// get wrong rounds to 0 or saturates.
-  CSL_INLINE float shortcut(bool& holds, float x, float scale, float zero_point = 0) const {
+  CSL_INLINE float fast_path(bool& holds, float x, float scale, float zero_point = 0) const {
     holds &= std::fabs(scale) > 0x1p-60F && std::fabs(scale) < 0x1p60F;
     const float estimate = math::approximate_reciprocal(scale);
     const float reciprocal = std::fma(estimate, std::fma(-scale, estimate, 1.0F), estimate);

@@ -44,11 +44,11 @@ template <class T, class Self>
 struct Circular {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
     bool holds = true;
-    const Wide<T> result = shortcut(holds, x);
+    const Wide<T> result = fast_path(holds, x);
     return holds ? result : of_large_angle(x);
   }
 
-  CSL_INLINE Wide<T> shortcut(bool& holds, Wide<T> x) const {
+  CSL_INLINE Wide<T> fast_path(bool& holds, Wide<T> x) const {
     if constexpr (math::kIsRough<T>) {
       // Beyond the range of f16, pi would need more digits.
       holds &= std::is_same_v<T, __half> || std::fabs(x) <= 65536;

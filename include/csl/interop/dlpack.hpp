@@ -12,14 +12,8 @@
 namespace csl {
 
 inline DLDataType to_dlpack(DType dtype) {
-  // By number where DLPack's older headers have no name.
-  constexpr std::uint8_t kBool = 6;
-  constexpr std::uint8_t kE4m3 = 10;
-  constexpr std::uint8_t kE5m2 = 12;
-  constexpr std::uint8_t kCodes[] = {kDLFloat, kDLBfloat, kDLFloat, kDLFloat, kDLInt, kDLUInt,
-                                     kDLInt,   kDLInt,    kBool,    kE4m3,    kE5m2};
   const auto bits = static_cast<std::uint8_t>(8 * size_of(dtype));
-  return {kCodes[static_cast<int>(dtype)], bits, 1};
+  return {detail::kDTypeTable[static_cast<int>(dtype)].dlpack_code, bits, 1};
 }
 
 namespace detail {

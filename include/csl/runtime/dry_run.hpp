@@ -24,7 +24,7 @@ enum class Kernel : std::uint8_t {
   tiny,
   gather,
   scatter,
-  held_rows,
+  register_rows,
   short_rows,
   rows,
   windows
@@ -33,7 +33,7 @@ enum class Kernel : std::uint8_t {
 inline std::string to_string(Kernel kernel) {
   constexpr const char* kNames[] = {"flat",       "strided", "tiled",  "scalar",  "concat",
                                     "split",      "slab",    "pad",    "runs",    "paired",
-                                    "channels",   "tiny",    "gather", "scatter", "held_rows",
+                                    "channels",   "tiny",    "gather", "scatter", "register_rows",
                                     "short_rows", "rows",    "windows"};
   return kNames[static_cast<int>(kernel)];
 }

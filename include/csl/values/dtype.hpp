@@ -13,19 +13,29 @@
 
 namespace csl {
 
-/// An element type known at run time. The values never change.
+// The one table of dtypes: the enumerator, the name, the C++ type and DLPack's type code. A dtype's
+// value is its place in the table and never changes, so add new ones at the end. cmake/ops.cmake
+// reads the names from here.
+// clang-format off
+#define CSL_DTYPE_TABLE(ROW)              \
+  ROW(f16,     "f16",  __half,        2)  \
+  ROW(bf16,    "bf16", __nv_bfloat16, 4)  \
+  ROW(f32,     "f32",  float,         2)  \
+  ROW(f64,     "f64",  double,        2)  \
+  ROW(i8,      "i8",   std::int8_t,   0)  \
+  ROW(u8,      "u8",   std::uint8_t,  1)  \
+  ROW(i32,     "i32",  std::int32_t,  0)  \
+  ROW(i64,     "i64",  std::int64_t,  0)  \
+  ROW(boolean, "bool", bool,          6)  \
+  ROW(e4m3,    "e4m3", __nv_fp8_e4m3, 10) \
+  ROW(e5m2,    "e5m2", __nv_fp8_e5m2, 12)
+// clang-format on
+
+/// An element type known at run time.
 enum class DType : std::uint8_t {
-  f16 = 0,
-  bf16 = 1,
-  f32 = 2,
-  f64 = 3,
-  i8 = 4,
-  u8 = 5,
-  i32 = 6,
-  i64 = 7,
-  boolean = 8,
-  e4m3 = 9,
-  e5m2 = 10,
+#define CSL_ROW(enumerator, name, Type, dlpack_code) enumerator,
+  CSL_DTYPE_TABLE(CSL_ROW)
+#undef CSL_ROW
 };
 
 template <class... T>
@@ -43,10 +53,42 @@ struct TypeTag {
 };
 
 /// The C++ type of each DType, in the order of the values.
-using AllTypes = TypeList<__half, __nv_bfloat16, float, double, std::int8_t, std::uint8_t,
-                          std::int32_t, std::int64_t, bool, __nv_fp8_e4m3, __nv_fp8_e5m2>;
-using FloatTypes = TypeList<__half, __nv_bfloat16, float, double>;
-using IntegerTypes = TypeList<std::int8_t, std::uint8_t, std::int32_t, std::int64_t>;
+#define CSL_ROW(enumerator, name, Type, dlpack_code) \
+  +TypeList<Type> {                                  \
+  }
+using AllTypes = decltype(TypeList<> {} CSL_DTYPE_TABLE(CSL_ROW));
+#undef CSL_ROW
+
+namespace detail {
+
+struct DTypeRow {
+  DType dtype;
+  const char* name;
+  std::uint8_t dlpack_code;
+};
+
+inline constexpr DTypeRow kDTypeTable[] = {
+#define CSL_ROW(enumerator, name, Type, dlpack_code) {DType::enumerator, name, dlpack_code},
+    CSL_DTYPE_TABLE(CSL_ROW)
+#undef CSL_ROW
+};
+
+template <class T>
+using IfFloat =
+    std::conditional_t<!std::is_integral_v<T> && (sizeof(T) > 1), TypeList<T>, TypeList<>>;
+
+template <class T>
+using IfInteger =
+    std::conditional_t<std::is_integral_v<T> && !std::is_same_v<T, bool>, TypeList<T>, TypeList<>>;
+
+template <template <class> class If, class... T>
+auto those_of(TypeList<T...> /*types*/) -> decltype((If<T>{} + ...));
+
+}  // namespace detail
+
+/// The types that maths is done on. The 8-bit floats and bool are not among them.
+using FloatTypes = decltype(detail::those_of<detail::IfFloat>(AllTypes{}));
+using IntegerTypes = decltype(detail::those_of<detail::IfInteger>(AllTypes{}));
 using NumberTypes = decltype(FloatTypes{} + IntegerTypes{});
 
 namespace detail {
@@ -71,10 +113,9 @@ template <class T>
 inline constexpr DType dtype_of = detail::find_dtype<T>();
 
 inline std::string to_string(DType dtype) {
-  constexpr const char* kNames[] = {"f16", "bf16", "f32",  "f64",  "i8",  "u8",
-                                    "i32", "i64",  "bool", "e4m3", "e5m2"};
   const auto value = static_cast<unsigned>(dtype);
-  return value < std::size(kNames) ? kNames[value] : detail::text("dtype ", value);
+  return value < std::size(detail::kDTypeTable) ? detail::kDTypeTable[value].name
+                                                : detail::text("dtype ", value);
 }
 
 namespace detail {

@@ -87,7 +87,7 @@ class LrnFormula {
   [[nodiscard]] CSL_INLINE Real from_scaled(Real x, Real squares, int squares_exponent) const {
     const Number sum =
         Number({whole_scale_.value.sum * squares}, whole_scale_.exponent + squares_exponent)
-            .merged(whole_bias_);
+            .combine(whole_bias_);
     const Number base = normalised(sum.value.sum, sum.exponent);
     if (exponent_ == 0) {
       return x;

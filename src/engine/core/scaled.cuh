@@ -65,10 +65,10 @@ struct Total {
 
   [[nodiscard]] CSL_INLINE bool is_zero() const { return sum == 0; }
   [[nodiscard]] CSL_INLINE Total times(Real factor) const { return {sum * factor}; }
-  [[nodiscard]] CSL_INLINE Total merged(const Total& other) const { return {sum + other.sum}; }
+  [[nodiscard]] CSL_INLINE Total combine(const Total& other) const { return {sum + other.sum}; }
 
   template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Total merged_across(Group /*group*/) const {
+  [[nodiscard]] __device__ __forceinline__ Total warp_reduce(Group /*group*/) const {
     return {Group::sum(sum)};
   }
 };
@@ -95,20 +95,20 @@ struct alignas(8) Scaled {
     }
   }
 
-  [[nodiscard]] CSL_INLINE Scaled merged(Scaled other) const {
+  [[nodiscard]] CSL_INLINE Scaled combine(Scaled other) const {
     Scaled own = *this;
     align(own, other);
-    return {own.value.merged(other.value), own.exponent};
+    return {own.value.combine(other.value), own.exponent};
   }
 
   template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Scaled merged_across(Group group) const {
+  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Group group) const {
     Scaled own = *this;
     if (CSL_UNLIKELY(Group::any_in_warp(exponent != 0))) {
       const float most = Group::most(value.is_zero() ? -INFINITY : static_cast<float>(exponent));
       own = with_exponent(most == -INFINITY ? 0 : static_cast<int>(most));
     }
-    return {own.value.merged_across(group), own.exponent};
+    return {own.value.warp_reduce(group), own.exponent};
   }
 
  private:
@@ -132,13 +132,13 @@ struct alignas(sizeof(Value)) Scaled<Value, false> {
 
   static CSL_INLINE void align(Scaled& /*a*/, Scaled& /*b*/) {}
 
-  [[nodiscard]] CSL_INLINE Scaled merged(const Scaled& other) const {
-    return {value.merged(other.value), 0};
+  [[nodiscard]] CSL_INLINE Scaled combine(const Scaled& other) const {
+    return {value.combine(other.value), 0};
   }
 
   template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Scaled merged_across(Group group) const {
-    return {value.merged_across(group), 0};
+  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Group group) const {
+    return {value.warp_reduce(group), 0};
   }
 };
 

@@ -147,8 +147,9 @@ struct WithNumber {
   }
 
   template <class Same = Functor>
-  CSL_INLINE auto shortcut(bool& holds, Wide<T> x) const -> decltype(Same{}.shortcut(holds, x, x)) {
-    return kFirst ? Same{}.shortcut(holds, number, x) : Same{}.shortcut(holds, x, number);
+  CSL_INLINE auto fast_path(bool& holds, Wide<T> x) const
+      -> decltype(Same{}.fast_path(holds, x, x)) {
+    return kFirst ? Same{}.fast_path(holds, number, x) : Same{}.fast_path(holds, x, number);
   }
 };
 

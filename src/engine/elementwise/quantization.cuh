@@ -20,8 +20,8 @@ struct PerTensor {
   CSL_INLINE float operator()(float x) const { return Functor{}(x, scale, zero_point); }
 
   template <class Same = Functor>
-  CSL_INLINE auto shortcut(bool& holds, float x) const -> decltype(Same{}.shortcut(holds, x, x)) {
-    return Same{}.shortcut(holds, x, scale, zero_point);
+  CSL_INLINE auto fast_path(bool& holds, float x) const -> decltype(Same{}.fast_path(holds, x, x)) {
+    return Same{}.fast_path(holds, x, scale, zero_point);
   }
 };
 

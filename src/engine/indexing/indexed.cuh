@@ -42,7 +42,7 @@ struct IndexedKernel {
   struct Move {
     char* source;
     char* target;
-    Window<Size, kLanes> data;
+    MisalignedPack<Size, kLanes> data;
   };
 
   [[nodiscard]] CSL_INLINE char* at(IndexedOperand operand, std::uint32_t offset) const {

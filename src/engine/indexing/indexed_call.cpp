@@ -105,7 +105,7 @@ std::optional<IndexedCall::Work> IndexedCall::validate(IndexedOperand written) c
             {table.shape()[along], operand_of(table).stride(along, table.rank()),
              static_cast<std::int32_t*>(out_of_range.data())}};
   if (work.geometry.stride(kIndices, 0) == 0) {
-    work.geometry.widen(alignment_of(work.axis.stride, kChunkBytes), kIndices);
+    work.geometry.vectorise(alignment_of(work.axis.stride, kChunkBytes), kIndices);
   }
   return work;
 }

@@ -20,7 +20,7 @@ class JoinGeometry {
                int axis)
       : whole_(whole), parts_(parts), first_(first), end_(end), source_axis_(axis) {
     merge_axes();
-    widen();
+    vectorise();
   }
 
   [[nodiscard]] const AnyView& whole() const { return whole_; }
@@ -122,7 +122,7 @@ class JoinGeometry {
   }
 
   /// Joins neighbouring elements where every tensor keeps them together and aligned.
-  void widen() {
+  void vectorise() {
     const std::int64_t size = whole_.element_size();
     std::int64_t width = kChunkBytes;
     const auto restrict_to = [&](const AnyView& view) {

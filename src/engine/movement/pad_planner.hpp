@@ -34,7 +34,7 @@ class PadPlanner {
       append(make_axis(out.shape()[axis], before[axis], x.shape()[axis], x.stride(axis, rank),
                        out.stride(axis, rank)));
     }
-    widen();
+    vectorise();
   }
 
   /// The size of the elements that the kernel moves, which may each be several of the tensors'.
@@ -49,8 +49,8 @@ class PadPlanner {
       if (axis.input_stride != index_bytes || axis.output_stride != index_bytes) {
         break;
       }
-      const std::int64_t in_seam = regroups(axis) ? 1 : axis.extent - axis.input_extent + 1;
-      if (suits_runs(element_size_, axis.input_extent * index_bytes, in_seam * index_bytes)) {
+      const std::int64_t in_boundary = regroups(axis) ? 1 : axis.extent - axis.input_extent + 1;
+      if (suits_runs(element_size_, axis.input_extent * index_bytes, in_boundary * index_bytes)) {
         return a;
       }
       index_bytes *= axis.is_padded() ? 0 : axis.extent;
@@ -91,7 +91,7 @@ class PadPlanner {
     plan_.axes[plan_.rank++] = axis;
   }
 
-  void widen() {
+  void vectorise() {
     Axis& fastest = plan_.axes[0];
     const std::int64_t size = element_size_;
     if (!regroups(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
@@ -134,7 +134,7 @@ class PadPlanner {
       chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent),
                     greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
-    plan.walk = chooser.walk(limits, lead_in_line(plan.output, element_size_));
+    plan.walk = chooser.walk(limits, alignment_peel(plan.output, element_size_));
     run(plan);
   }
 

@@ -15,12 +15,12 @@ namespace csl::detail {
 /// How far a run must reach each way: a chunk, and the word by which a misaligned read overshoots.
 inline constexpr int kRunMarginBytes = kChunkBytes + 4;
 
-/// Whether runs of `run_bytes` are long enough, if `seam_bytes` of each are not contiguous.
+/// Whether runs of `run_bytes` are long enough, if `boundary_bytes` of each are not contiguous.
 inline bool suits_runs(std::int64_t element_size, std::int64_t run_bytes,
-                       std::int64_t seam_bytes = 0) {
+                       std::int64_t boundary_bytes = 0) {
   // Walks lose less on 2-byte elements.
-  return element_size < 4 &&
-         run_bytes >= tuning::kRunPerSeam * element_size * (seam_bytes + 2L * kRunMarginBytes);
+  return element_size < 4 && run_bytes >= tuning::kRunPerBoundary * element_size *
+                                              (boundary_bytes + 2L * kRunMarginBytes);
 }
 
 /// `Locator` is a plan that WalkKernel could follow. Of its walk, only the count and axis are used.

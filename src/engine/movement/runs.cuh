@@ -60,7 +60,7 @@ struct RunKernel {
 
     block.await_inputs();
     bool inside[kChunks];
-    Window<Size, kLanes> windows[kChunks];
+    MisalignedPack<Size, kLanes> windows[kChunks];
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
       Cursor& cursor = cursors[k];
@@ -85,7 +85,7 @@ struct RunKernel {
       const int element = first + k * kStep;
       // The thread before may have left up to a chunk, counting on this one's being aligned alike.
       Block::share_in_warp(!inside[k] && element < count, element - kLanes, 2 * kLanes,
-                           [&](int near_seam) { copy_element(near_seam); });
+                           [&](int near_boundary) { copy_element(near_boundary); });
     }
   }
 

@@ -39,7 +39,7 @@ struct WalkKernel {
     const std::uint32_t period = walk.words_per_step.value() * kLanes;
     int index = static_cast<int>(thread / walk.words_per_step * walk.steps * period +
                                  thread % walk.words_per_step * kLanes) -
-                walk.lead;
+                walk.peel;
     // Each round goes as far as the steps of all lanes stay constant.
     CSL_NO_UNROLL
     for (std::uint32_t left = walk.steps; left > 0;) {

@@ -33,7 +33,7 @@ struct Cursor {
 
 struct Walk {
   std::int32_t count;
-  std::int32_t lead;  ///< Elements between the start of the output's first line and the output.
+  std::int32_t peel;  ///< Elements between the start of the output's first line and the output.
   std::uint32_t threads;
   std::uint32_t steps;
   int axis;
@@ -80,17 +80,17 @@ class WalkChooser {
   [[nodiscard]] int axis() const { return axis_; }
   [[nodiscard]] std::int64_t period() const { return period_; }
 
-  /// The output begins `lead` elements into the first step, and the last step may have to reach
+  /// The output begins `peel` elements into the first step, and the last step may have to reach
   /// `overhang` elements past it. `effort` lengthens walks whose words are harder to find.
-  [[nodiscard]] Walk walk(const DeviceLimits& limits, std::int64_t lead, std::int64_t overhang = 0,
+  [[nodiscard]] Walk walk(const DeviceLimits& limits, std::int64_t peel, std::int64_t overhang = 0,
                           std::int64_t effort = 1) const {
     const std::int64_t most = lesser(longest_, effort * tuning::kWalkBytes / element_size_);
     const std::int64_t steps = clamped<std::int64_t>(
         count_ / lanes_ / (limits.sm_count * tuning::kWalkThreadsPerSm), 1, most);
     const std::int64_t words_per_step = period_ / lanes_;
     return {static_cast<std::int32_t>(count_),
-            static_cast<std::int32_t>(lead),
-            u32(ceil_div(count_ + lead + overhang, period_ * steps) * words_per_step),
+            static_cast<std::int32_t>(peel),
+            u32(ceil_div(count_ + peel + overhang, period_ * steps) * words_per_step),
             u32(steps),
             axis_,
             FastDivisor(u32(step_)),

@@ -1,57 +1,53 @@
 #pragma once
 
-// Sends values into the shared memory of the other blocks of a cluster, from sm_90. Each block
-// waits for all that is sent to it, so none ends too early, and no fence waits for global memory.
+// Lets the blocks of a cluster exchange values through distributed shared memory, from sm_90.
+//
+// A thread writes into another block's shared memory with st.async, which counts the bytes on that
+// block's mbarrier. Each block waits until all the bytes meant for it have landed. So no block ends
+// while another still writes to it, and there is no cluster-wide fence, which would also wait for
+// stores to global memory.
 
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
-#include "csl/device/bits.cuh"
-#include "csl/engine/core/block.cuh"
 #include "engine/tile/mbarrier.cuh"
 
 namespace csl::detail {
 
-struct ClusterMail {
-  Block block;
-  ByteBarrier barrier;
+struct ClusterExchange {
+  Mbarrier barrier;
 
   /// Every thread calls this first. Each block is to get `bytes`.
   CSL_INLINE void open(std::uint32_t bytes) const {
-    if (block.thread() == 0) {
-      barrier.start(1);
+    if (barrier.block.thread() == 0) {
+      barrier.init(1);
       barrier.expect(bytes);
       barrier.arrive();
-      CSL_HOPPER_ASM("fence.mbarrier_init.release.cluster;" : :);
+      CSL_FROM_SM_90(ptx::fence_mbarrier_init(ptx::sem_release, ptx::scope_cluster);)
     }
-    CSL_HOPPER_ASM("barrier.cluster.arrive.relaxed;" : :);
+    CSL_FROM_SM_90(ptx::barrier_cluster_arrive(ptx::sem_relaxed);)
   }
 
-  /// Every thread calls this before any sends.
-  static CSL_INLINE void wait_until_all_are_open() { CSL_HOPPER_ASM("barrier.cluster.wait;" : :); }
+  /// Every thread calls this before any sends, so that all the mbarriers are ready.
+  static CSL_INLINE void wait_until_all_are_open() { CSL_FROM_SM_90(ptx::barrier_cluster_wait();) }
 
   /// Stores `value` at `address` in the block with this rank in the cluster.
   template <class Value>
-  CSL_INLINE void send(std::uint32_t rank, std::uint32_t address, const Value& value) const {
-#ifdef __CUDA_ARCH__
-    [[maybe_unused]] const std::uint32_t there = in_block(rank, address);
-    [[maybe_unused]] const std::uint32_t counter = in_block(rank, barrier.address);
-    std::uint32_t words[sizeof(Value) / 4];
+  CSL_INLINE void send([[maybe_unused]] std::uint32_t rank, [[maybe_unused]] std::uint32_t address,
+                       [[maybe_unused]] const Value& value) const {
+#ifndef __CUDA_ARCH__
+    memcpy(barrier.block.host_cluster()->shared(rank) + address, &value, sizeof(Value));
+#elif __CUDA_ARCH__ >= 900
+    using Word = std::conditional_t<sizeof(Value) % 8 == 0, std::uint64_t, std::uint32_t>;
+    Word words[sizeof(Value) / sizeof(Word)];
     memcpy(words, &value, sizeof(Value));
-    if constexpr (sizeof(Value) == 4) {
-      CSL_HOPPER_ASM(
-          "st.async.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" : : "r"(
-              there),
-          "r"(words[0]), "r"(counter));
-    } else {
-      static_assert(sizeof(Value) % 8 == 0);
-      CSL_UNROLL
-      for (std::uint32_t w = 0; w < sizeof(Value) / 4; w += 2) {
-        CSL_HOPPER_ASM("st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [%0], {%1, %2}, [%3];"
-                       : : "r"(there + 4 * w), "r"(words[w]), "r"(words[w + 1]), "r"(counter));
-      }
+    Word* const there = in_block<Word>(rank, address);
+    auto* const counter = in_block<std::uint64_t>(rank, barrier.address);
+    CSL_UNROLL
+    for (std::uint32_t w = 0; w < sizeof(Value) / sizeof(Word); ++w) {
+      ptx::st_async(there + w, words[w], counter);
     }
-#else
-    memcpy(block.host_cluster()->shared(rank) + address, &value, sizeof(Value));
 #endif
   }
 
@@ -60,15 +56,16 @@ struct ClusterMail {
 #ifdef __CUDA_ARCH__
     barrier.wait();
 #else
-    block.host_cluster()->run_remaining_blocks();
+    barrier.block.host_cluster()->run_remaining_blocks();
 #endif
   }
 
  private:
-  static CSL_INLINE std::uint32_t in_block([[maybe_unused]] std::uint32_t rank,
-                                           std::uint32_t address) {
-    CSL_HOPPER_ASM("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
-    return address;
+  /// The same address in another block. CUDA 12.9's cuda::ptx has no mapa.
+  template <class T>
+  __device__ __forceinline__ T* in_block(std::uint32_t rank, std::uint32_t address) const {
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+    return reinterpret_cast<T*>(barrier.block.shared(address));
   }
 };
 

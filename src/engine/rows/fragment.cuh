@@ -21,7 +21,7 @@
 namespace csl::detail {
 
 /// A line of `length` elements, which `members` threads share.
-struct LineShare {
+struct FragmentPlace {
   std::uint32_t image;
   std::uint32_t stride;
   std::uint32_t length;
@@ -32,9 +32,10 @@ struct LineShare {
 
 /// Any line, an element at a time.
 template <class T>
-class SteppedLine {
+class SteppedFragment {
  public:
-  CSL_INLINE SteppedLine(Block block, const LineShare& share) : block_(block), share_(share) {}
+  CSL_INLINE SteppedFragment(Block block, const FragmentPlace& share)
+      : block_(block), share_(share) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return share_.member; }
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return (*this)[first()]; }
@@ -146,17 +147,17 @@ class SteppedLine {
   }
 
   Block block_;
-  LineShare share_;
+  FragmentPlace share_;
 };
 
 /// A contiguous line: the aligned packs in it, and the elements before and after them.
 template <class T>
-class PackedLine : public SteppedLine<T> {
-  using Base = SteppedLine<T>;
+class PackedFragment : public SteppedFragment<T> {
+  using Base = SteppedFragment<T>;
   using Base::share_;
 
  public:
-  CSL_INLINE PackedLine(Block block, const LineShare& share)
+  CSL_INLINE PackedFragment(Block block, const FragmentPlace& share)
       : Base(block,
              {share.image, sizeof(T), share.length, share.member, share.members, share.is_halved}),
         begin_(lesser<std::uint32_t>((0 - share.image) % kChunkBytes / sizeof(T), share.length)),
@@ -259,14 +260,14 @@ class PackedLine : public SteppedLine<T> {
 
 /// One thread's line of `Least` to `Most` elements, read once.
 template <class T, int Least, int Most>
-class HeldLine : SteppedLine<T> {
-  using Base = SteppedLine<T>;
+class RegisterFragment : SteppedFragment<T> {
+  using Base = SteppedFragment<T>;
 
  public:
   using Base::exponent;
   using Base::find;
 
-  CSL_INLINE HeldLine(Block block, const LineShare& share) : Base(block, share) {
+  CSL_INLINE RegisterFragment(Block block, const FragmentPlace& share) : Base(block, share) {
     visit([&](int position) { values_[position] = (*this)[position]; });
   }
 

@@ -10,10 +10,10 @@ namespace csl::detail {
 
 /// Values in global memory that go with a line's elements, such as weights.
 template <class T>
-class LineParameter {
+class FragmentParameter {
  public:
   /// With `address` 0, they are all `otherwise`.
-  CSL_INLINE LineParameter(std::uintptr_t address, std::int64_t stride, float otherwise)
+  CSL_INLINE FragmentParameter(std::uintptr_t address, std::int64_t stride, float otherwise)
       : address_(address), stride_(stride), otherwise_(otherwise) {}
 
   [[nodiscard]] CSL_INLINE bool is_constant() const { return stride_ == 0; }

@@ -1,7 +1,7 @@
 #pragma once
 
-// LRN on a RowPlan whose rows are the channels, each whole in a box. A thread slides along its own
-// stretch of a line and overwrites it, so the box needs no second image.
+// LRN on a RowPlan whose rows are the channels, each whole in a tile. A thread slides along its own
+// stretch of a line and overwrites it, so the tile needs no second image.
 
 #include <cstdint>
 
@@ -29,22 +29,22 @@ template <class T>
 struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
   CSL_INLINE void operator()(Block block) const {
     const RowPlanBody& plan = this->plan;
-    const auto box = this->find_rows(block.index());
-    ImageLoads loads = this->prepare_loads(block);
+    const auto tile = this->find_rows(block.index());
+    TileLoads loads = this->prepare_loads(block);
     block.await_inputs();
-    this->load(block, loads, box);
+    this->load(block, loads, tile);
 
     PerThread<Stretch> stretches;
     block.as_threads(plan.team.threads, [&](std::uint32_t thread) {
-      const Seat seat(plan.team, thread);
-      const LineShare share =
-          LineSite(plan, box, seat.row, 0).share(block, seat.member, plan.team.members());
+      const ThreadRank seat(plan.team, thread);
+      const FragmentPlace share =
+          RowContext(plan, tile, seat.row, 0).share(block, seat.member, plan.team.members());
       stretches[thread].start(block, share, plan.has_packs);
     });
     Block::sync();
     block.as_threads(plan.team.threads,
                      [&](std::uint32_t thread) { slide<kMaxLrnReach>(block, stretches[thread]); });
-    this->store(block, box);
+    this->store(block, tile);
   }
 
  private:
@@ -53,14 +53,14 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
 
   /// Whole batches of a line, with those on either side as they were before any thread wrote.
   struct Stretch {
-    LineShare line;
+    FragmentPlace line;
     bool has_packs;
     int begin;
     int end;
     Batch before;
     Batch after;
 
-    CSL_INLINE void start(Block block, const LineShare& share, bool is_contiguous) {
+    CSL_INLINE void start(Block block, const FragmentPlace& share, bool is_contiguous) {
       line = share;
       has_packs = is_contiguous && share.image % kChunkBytes == 0;
       // An odd number of batches keeps contiguous stretches in different banks.

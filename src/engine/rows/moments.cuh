@@ -36,7 +36,7 @@ struct Moments {
   }
 
   /// Chan, Golub and LeVeque's update.
-  [[nodiscard]] CSL_INLINE Moments merged(const Moments& other) const {
+  [[nodiscard]] CSL_INLINE Moments combine(const Moments& other) const {
     const Real both = count + other.count;
     const Real per_element = share(1, std::fmax(both, Real{1}));
     const Real weight = count * per_element;
@@ -51,7 +51,7 @@ struct Moments {
 
   /// One round of sums finds the mean roughly, and a second finds the rest from there.
   template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Moments merged_across(Group /*group*/) const {
+  [[nodiscard]] __device__ __forceinline__ Moments warp_reduce(Group /*group*/) const {
     const Real base = Group::first(count != 0, origin);
     const Real all = Group::sum(count);
     const Real per_element = share(1, std::fmax(all, Real{1}));

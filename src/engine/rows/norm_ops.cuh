@@ -42,13 +42,13 @@ struct StandardiseOp {
   using State = Scaled<Moments<Real>, kNeedsScaling<T>>;
   static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
-  static constexpr int kLongestHeldLine = kHeldLine;
+  static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   ScaledSum<T> epsilon;
   bool adds_after_root;
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
     // Distances from the mean do not cancel, but finding it takes a pass. A 16-bit result can spare
     // three bits, so any element within sqrt(8) standard deviations of the mean will do as well.
     Moments<Real> moments =
@@ -69,7 +69,7 @@ struct StandardiseOp {
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& line, const Site& site) const {
+  CSL_INLINE void epilogue(const State& row, const Line& line, const Site& site) const {
     const Moments<Real>& moments = row.value;
     const Real scale = reciprocal_deviation(row);
     const Real mean = moments.origin + moments.offset;
@@ -116,11 +116,11 @@ struct StandardiseOp {
     Real scale = 0;
     int exponent = 0;
     if (adds_after_root) {
-      const auto total = ScaledSum<T>({std::sqrt(variance)}, row.exponent).merged(epsilon);
+      const auto total = ScaledSum<T>({std::sqrt(variance)}, row.exponent).combine(epsilon);
       scale = 1 / total.value.sum;
       exponent = total.exponent;
     } else {
-      const auto total = ScaledSum<T>({variance}, 2 * row.exponent).merged(epsilon);
+      const auto total = ScaledSum<T>({variance}, 2 * row.exponent).combine(epsilon);
       scale = fn::Rsqrt<T>{}(total.value.sum);
       exponent = total.exponent / 2;
     }
@@ -142,14 +142,14 @@ struct RescaleOp {
   using State = ScaledSum<T>;
   static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
-  static constexpr int kLongestHeldLine = kHeldLine;
+  static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   Magnitude magnitude;
   ScaledSum<T> epsilon;
   Real reciprocal_length;
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
     Real sum = sum_of(line, 1);
     int exponent = 0;
     if (CSL_UNLIKELY(kNeedsScaling<T> && !FloatRange<Real>::is_safe(sum))) {
@@ -162,11 +162,11 @@ struct RescaleOp {
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& line, const Site& site) const {
+  CSL_INLINE void epilogue(const State& row, const Line& line, const Site& site) const {
     Real scale = 0;
     int exponent = 0;
     if (magnitude == Magnitude::root_mean_square) {
-      const State total = State({row.value.sum * reciprocal_length}, row.exponent).merged(epsilon);
+      const State total = State({row.value.sum * reciprocal_length}, row.exponent).combine(epsilon);
       scale = fn::Rsqrt<T>{}(total.value.sum);
       exponent = total.exponent / 2;
     } else {

@@ -24,7 +24,7 @@ struct SumOp {
   using State = Scaled<Total<double>, sizeof(T) == 8>;
   static constexpr int kOperands = kRowNumber + 1;
   static constexpr bool kReduces = true;
-  static constexpr int kLongestHeldLine = kHeldLine;
+  static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   Real divisor;
   double exact_divisor;
@@ -32,7 +32,7 @@ struct SumOp {
   explicit SumOp(double by) : divisor(static_cast<Real>(by)), exact_divisor(by) {}
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
     const Real plain = line.fold(Real{0}, [](Real sum, Real x, auto /*at*/) { return sum + x; });
     if (CSL_UNLIKELY(kNeedsScaling<T> && !(std::fabs(plain) <= FloatRange<Real>::kSafeAbove))) {
       const auto add = [](double sum, double x, auto /*at*/) { return std::fma(x, 0x1p-64, sum); };
@@ -42,7 +42,7 @@ struct SumOp {
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& /*line*/, const Site& site) const {
+  CSL_INLINE void epilogue(const State& row, const Line& /*line*/, const Site& site) const {
     const auto sum = static_cast<Real>(row.value.sum);
     Real result = divisor == 1 ? sum : math::quotient<T>(sum, divisor);
     if (CSL_UNLIKELY(kNeedsScaling<T> && (row.exponent != 0 || std::isinf(result)))) {
@@ -60,12 +60,12 @@ struct ExtremeOp {
   using Real = Wide<T>;
   static constexpr int kOperands = kRowNumber + 1;
   static constexpr bool kReduces = true;
-  static constexpr int kLongestHeldLine = kHeldLine;
+  static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   struct State {
     Real top = -INFINITY;
 
-    [[nodiscard]] CSL_INLINE State merged(const State& other) const {
+    [[nodiscard]] CSL_INLINE State combine(const State& other) const {
       return {math::maximum(top, other.top)};
     }
   };
@@ -75,13 +75,13 @@ struct ExtremeOp {
   explicit ExtremeOp(double of) : sign(static_cast<Real>(of)) {}
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
     return line.fold_maxima(sign, State{},
-                            [](State state, Real x, auto /*at*/) { return state.merged({x}); });
+                            [](State state, Real x, auto /*at*/) { return state.combine({x}); });
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& /*line*/, const Site& site) const {
+  CSL_INLINE void epilogue(const State& row, const Line& /*line*/, const Site& site) const {
     store_result(site, numeric_cast<T>(sign * row.top));
   }
 };
@@ -93,13 +93,13 @@ struct ExtremePositionOp {
   using Real = Wide<T>;
   static constexpr int kOperands = kPosition + 1;
   static constexpr bool kReduces = true;
-  static constexpr int kLongestHeldLine = kHeldLine;
+  static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   struct alignas(16) State {
     Real top = -INFINITY;
     std::uint64_t position = ~std::uint64_t{0};
 
-    [[nodiscard]] CSL_INLINE State merged(const State& other) const {
+    [[nodiscard]] CSL_INLINE State combine(const State& other) const {
       const bool keeps =
           position < other.position ? !math::beats(other.top, top) : math::beats(top, other.top);
       return keeps ? *this : other;
@@ -110,7 +110,7 @@ struct ExtremePositionOp {
   bool has_wide_output;
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& site) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& site) const {
     struct Best {
       Real top;
       std::uint32_t at;
@@ -124,7 +124,7 @@ struct ExtremePositionOp {
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& /*line*/, const Site& site) const {
+  CSL_INLINE void epilogue(const State& row, const Line& /*line*/, const Site& site) const {
     has_wide_output ? store_result(site, row.position)
                     : store_result(site, static_cast<std::uint32_t>(row.position));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernel for HeldRowPlan.
+// The kernel for RegisterRowPlan.
 
 #include <cstdint>
 
@@ -11,10 +11,10 @@
 
 namespace csl::detail {
 
-/// LineParameter, for a whole row.
+/// FragmentParameter, for a whole row.
 template <class T>
-struct HeldParameter {
-  const HeldRowPlan& plan;
+struct RegisterRowParameter {
+  const RegisterRowPlan& plan;
   RowOperand operand;
   std::uintptr_t address;
   float otherwise;
@@ -24,21 +24,22 @@ struct HeldParameter {
   }
 
   [[nodiscard]] CSL_INLINE Wide<T> operator[](std::uint32_t plane) const {
-    return LineParameter<T>(address, plan.operands[operand].plane_stride, otherwise)[plane];
+    return FragmentParameter<T>(address, plan.operands[operand].plane_stride, otherwise)[plane];
   }
 
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
-    return LineParameter<T>(address, sizeof(T), otherwise).template pack<true>(position);
+    return FragmentParameter<T>(address, sizeof(T), otherwise).template pack<true>(position);
   }
 };
 
-/// LineSite, for a whole row.
-class HeldSite {
+/// RowContext, for a whole row.
+class RegisterRowContext {
  public:
-  CSL_INLINE HeldSite(const HeldRowPlan& plan, std::uint32_t row) : plan_(plan), row_(row) {}
+  CSL_INLINE RegisterRowContext(const RegisterRowPlan& plan, std::uint32_t row)
+      : plan_(plan), row_(row) {}
 
   [[nodiscard]] CSL_INLINE std::uintptr_t address(RowOperand operand) const {
-    const HeldRowPlan::Rows& rows = plan_.operands[operand];
+    const RegisterRowPlan::Rows& rows = plan_.operands[operand];
     return rows.address + row_ % plan_.near_rows * rows.near_stride +
            row_ / plan_.near_rows * rows.far_stride;
   }
@@ -47,24 +48,25 @@ class HeldSite {
   static CSL_INLINE int stride(RowOperand /*operand*/) { return 1; }
 
   template <class T>
-  [[nodiscard]] CSL_INLINE HeldParameter<T> parameter(RowOperand operand, float otherwise) const {
+  [[nodiscard]] CSL_INLINE RegisterRowParameter<T> parameter(RowOperand operand,
+                                                             float otherwise) const {
     return {plan_, operand, address(operand), otherwise};
   }
 
  private:
-  const HeldRowPlan& plan_;
+  const RegisterRowPlan& plan_;
   std::uint32_t row_;
 };
 
-/// A line (line.cuh) of up to kHeldPacks packs, which map() stores to the output.
+/// A line (line.cuh) of up to kRegisterPacks packs, which map() stores to the output.
 template <class T>
-class HeldPacks {
+class RegisterPacks {
  public:
-  HeldPacks() = default;
+  RegisterPacks() = default;
 
   /// Packs `first`, `first + step` and so on, below `end`.
-  CSL_INLINE HeldPacks(const HeldSite& site, std::uint32_t first, std::uint32_t step,
-                       std::uint32_t end)
+  CSL_INLINE RegisterPacks(const RegisterRowContext& site, std::uint32_t first, std::uint32_t step,
+                           std::uint32_t end)
       : input_(site.address(kRowInput)),
         output_(site.address(kRowOutput)),
         first_(first * kLanes),
@@ -93,7 +95,7 @@ class HeldPacks {
 
   /// `sum` is 0 if it is not wanted. Then a line whose sums overflow holds their halves instead.
   CSL_INLINE void add(std::uintptr_t residual, std::uintptr_t sum) {
-    HeldPacks other = *this;
+    RegisterPacks other = *this;
     other.input_ = residual;
     other.load();
     visit([&](int k, std::uint32_t position) {
@@ -162,7 +164,7 @@ class HeldPacks {
   template <class Visit>
   CSL_INLINE void visit(const Visit& on_pack) const {
     CSL_UNROLL
-    for (int k = 0; k < kHeldPacks; ++k) {
+    for (int k = 0; k < kRegisterPacks; ++k) {
       if (k == 0 || first_ + k * step_ < end_) {
         on_pack(k, first_ + k * step_);
       }
@@ -175,18 +177,18 @@ class HeldPacks {
   std::uint32_t step_;
   std::uint32_t end_;
   bool is_halved_ = false;
-  Bits<kChunkBytes> packs_[kHeldPacks];
+  Bits<kChunkBytes> packs_[kRegisterPacks];
 };
 
 template <class Op>
-struct HeldRowKernel {
+struct RegisterRowKernel {
   static constexpr bool kHasResidual = Op::kOperands > kResidual;
   static constexpr int kThreads = kMaxRowThreads;
   /// The rows in flight are limited by registers, and these are the fewest that spill none.
   static constexpr int kRegisters =
       sizeof(typename Op::Element) == 8 ? 96 : 56 + (kHasResidual ? 8 : 0);
 
-  HeldRowPlan plan;
+  RegisterRowPlan plan;
   Op op;
 
   [[nodiscard]] Grid grid() const {
@@ -194,16 +196,16 @@ struct HeldRowKernel {
   }
 
   CSL_INLINE void operator()(Block block) const {
-    const TeamShape& shape = plan.team;
+    const ThreadGroupShape& shape = plan.team;
     const std::uint32_t part = block.index() % plan.parts;
     const std::uint32_t first_row = block.index() / plan.parts * shape.rows.value();
-    PerThread<Seat> seats;
+    PerThread<ThreadRank> seats;
     PerThread<Line> lines;
     PerThread<State> states;
-    const Team<State> team(block, shape, seats, part);
+    const ThreadGroup<State> team(block, shape, seats, part);
     block.as_threads(shape.threads, [&](std::uint32_t thread) {
-      const Seat& seat = seats[thread] = Seat(shape, thread);
-      const HeldSite site(plan, first_row + seat.row);
+      const ThreadRank& seat = seats[thread] = ThreadRank(shape, thread);
+      const RegisterRowContext site(plan, first_row + seat.row);
       const bool has_row = first_row + seat.row < plan.rows && seat.group < shape.groups;
       Line& line = lines[thread] = Line(site, part * shape.members() + seat.member,
                                         shape.cluster * shape.members(), has_row ? plan.packs : 0);
@@ -213,20 +215,20 @@ struct HeldRowKernel {
         if constexpr (kHasResidual) {
           line.add(site.address(kResidual), site.address(kResidualSum));
         }
-        states[thread] = op.summarise(line, site);
+        states[thread] = op.thread_reduce(line, site);
       }
     });
     team.merge(states);
     block.as_threads(shape.threads, [&](std::uint32_t thread) {
       const Line& line = lines[thread];
       if (!line.empty() && (!Op::kReduces || line.first() == 0)) {
-        op.finish(states[thread], line, HeldSite(plan, first_row + seats[thread].row));
+        op.epilogue(states[thread], line, RegisterRowContext(plan, first_row + seats[thread].row));
       }
     });
   }
 
  private:
-  using Line = HeldPacks<typename Op::Element>;
+  using Line = RegisterPacks<typename Op::Element>;
   using State = typename Op::State;
 };
 

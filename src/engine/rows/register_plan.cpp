@@ -13,15 +13,15 @@ using std::int64_t;
 using Axis = Geometry<kRowOperands>::Axis;
 
 /// A call as planes, which make up rows, along two kept axes.
-struct HeldAxes {
+struct RegisterRowAxes {
   Axis plane;
   Axis planes{1, {}};
   Axis near{1, {}};
   Axis far{1, {}};
 };
 
-std::optional<HeldAxes> find_axes(const Geometry<kRowOperands>& geometry) {
-  HeldAxes axes{geometry.axes[0]};
+std::optional<RegisterRowAxes> find_axes(const Geometry<kRowOperands>& geometry) {
+  RegisterRowAxes axes{geometry.axes[0]};
   int next = 1;
   for (Axis* const axis : {&axes.planes, &axes.near, &axes.far}) {
     if (next < geometry.rank &&
@@ -33,11 +33,11 @@ std::optional<HeldAxes> find_axes(const Geometry<kRowOperands>& geometry) {
                                                                   : std::nullopt;
 }
 
-bool has_planes(const HeldAxes& axes) {
+bool has_planes(const RegisterRowAxes& axes) {
   return axes.plane.stride[kWeight] == 0 && axes.plane.stride[kBias] == 0;
 }
 
-bool has_aligned_rows(const RowWork& work, const HeldAxes& axes) {
+bool has_aligned_rows(const RowWork& work, const RegisterRowAxes& axes) {
   const int64_t plane_bytes = axes.plane.extent * work.element_size();
   const auto is_packs = [&](RowOperand o) {
     const std::uintptr_t address = work.geometry.address[o];
@@ -57,9 +57,9 @@ bool has_aligned_rows(const RowWork& work, const HeldAxes& axes) {
 
 }  // namespace
 
-std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimits& limits) {
+std::optional<RegisterRowPlan> plan_register_rows(const RowWork& work, const DeviceLimits& limits) {
   const Geometry<kRowOperands>& geometry = work.geometry;
-  const std::optional<HeldAxes> axes = find_axes(geometry);
+  const std::optional<RegisterRowAxes> axes = find_axes(geometry);
   if (!axes || !has_aligned_rows(work, *axes)) {
     return std::nullopt;
   }
@@ -67,21 +67,22 @@ std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimit
   const int64_t rows = axes->near.extent * axes->far.extent;
   const int64_t total = rows * row_bytes;
   const bool is_brief = total <= limits.sm_count * tuning::kBriefBytes;
-  const bool gains_when_large = !work.reduces && work.element_size() < 8 &&
-                                axes->planes.extent == 1 && row_bytes >= tuning::kLeastHeldBytes &&
-                                row_bytes <= tuning::kMostHeldBytes;
+  const bool gains_when_large =
+      !work.reduces && work.element_size() < 8 && axes->planes.extent == 1 &&
+      row_bytes >= tuning::kLeastRegisterRowBytes && row_bytes <= tuning::kMostRegisterRowBytes;
   if (!(is_brief || gains_when_large) ||
       rows > std::numeric_limits<int>::max() / (2 * limits.cluster_blocks)) {
     return std::nullopt;
   }
 
   const int64_t packs = row_bytes / kChunkBytes;
-  const int64_t each = tuning::thread_bytes(limits, total, kHeldPacks * kChunkBytes) / kChunkBytes;
-  const int64_t least_parts = ceil_div(packs, kHeldPacks * kMaxRowThreads);
+  const int64_t each =
+      tuning::thread_bytes(limits, total, kRegisterPacks * kChunkBytes) / kChunkBytes;
+  const int64_t least_parts = ceil_div(packs, kRegisterPacks * kMaxRowThreads);
   const int64_t parts =
       least_parts == 1
           ? 1
-          : std::min(limits.cluster_blocks, ceil_div(packs, each * tuning::kHeldPartThreads));
+          : std::min(limits.cluster_blocks, ceil_div(packs, each * tuning::kRegisterSplitThreads));
   if (parts < least_parts) {
     return std::nullopt;
   }
@@ -89,10 +90,11 @@ std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimit
   const int64_t lanes = std::min<int64_t>(power_of_two_from(members), kWarpThreads);
   const int64_t groups = ceil_div(members, lanes);
   const int64_t together =
-      parts > 1 ? 1 : std::clamp<int64_t>(tuning::kHeldBlockThreads / (lanes * groups), 1, rows);
+      parts > 1 ? 1
+                : std::clamp<int64_t>(tuning::kRegisterBlockThreads / (lanes * groups), 1, rows);
 
-  HeldRowPlan plan{};
-  plan.team = TeamShape(lanes, together, groups, parts);
+  RegisterRowPlan plan{};
+  plan.team = ThreadGroupShape(lanes, together, groups, parts);
   plan.parts = FastDivisor(u32(parts));
   plan.near_rows = FastDivisor(u32(axes->near.extent));
   plan.has_planes = has_planes(*axes);
@@ -108,7 +110,7 @@ std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimit
   return plan;
 }
 
-std::string HeldRowPlan::describe() const {
+std::string RegisterRowPlan::describe() const {
   return text(team.rows.value(), " rows of ", packs, " packs, ", team.members(), " threads a row",
               team.cluster > 1 ? text("; ", team.cluster, " blocks a row") : "");
 }

@@ -7,16 +7,16 @@
 #include <optional>
 #include <string>
 
+#include "csl/engine/core/tuning.hpp"
 #include "engine/rows/row_work.hpp"
-#include "engine/tile/tuning.hpp"
 
 namespace csl::detail {
 
 /// The most for a thread.
-inline constexpr int kHeldPacks = 4;
+inline constexpr int kRegisterPacks = 4;
 
-struct HeldRowPlan {
-  static constexpr Kernel kKernel = Kernel::held_rows;
+struct RegisterRowPlan {
+  static constexpr Kernel kKernel = Kernel::register_rows;
 
   /// Row number = near + near_rows * far.
   struct Rows {
@@ -26,7 +26,7 @@ struct HeldRowPlan {
     std::int64_t plane_stride;
   };
 
-  TeamShape team;
+  ThreadGroupShape team;
   FastDivisor parts;
   FastDivisor near_rows;
   std::uint32_t rows;
@@ -44,6 +44,6 @@ struct HeldRowPlan {
 };
 
 /// Empty if the rows do not suit.
-std::optional<HeldRowPlan> plan_held_rows(const RowWork& work, const DeviceLimits& limits);
+std::optional<RegisterRowPlan> plan_register_rows(const RowWork& work, const DeviceLimits& limits);
 
 }  // namespace csl::detail

@@ -14,7 +14,7 @@ RowAxes::RowAxes(const Geometry<kRowOperands>& geometry) {
 
   for (int a = 0; a < geometry.rank; ++a) {
     Axis axis = sorted[a];
-    // Once runs are long, a box gains more from a long axis than from the next one.
+    // Once runs are long, a tile gains more from a long axis than from the next one.
     const bool has_runs =
         inner.extent * near.extent * geometry.element_size[kRowInput] >= kLineBytes;
     Axis& first = is_reduced(axis) ? inner : near;

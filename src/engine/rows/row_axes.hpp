@@ -6,7 +6,7 @@
 
 namespace csl::detail {
 
-/// The axes of a call by their part in a box. Those that the call lacks have extent 1.
+/// The axes of a call by their part in a tile. Those that the call lacks have extent 1.
 struct RowAxes {
   using Axis = Geometry<kRowOperands>::Axis;
 

@@ -10,50 +10,51 @@ namespace csl::detail {
 
 /// Where a line lies in each operand.
 template <int N>
-class LineSite {
+class RowContext {
  public:
-  CSL_INLINE LineSite(const RowPlanBody& plan, const BoxPlace<N>& box, std::uint32_t row,
-                      std::uint32_t line)
-      : plan_(plan), box_(box), index_{{0, line, row % plan.near_rows, row / plan.near_rows}} {}
+  CSL_INLINE RowContext(const RowPlanBody& plan, const TilePlace<N>& tile, std::uint32_t row,
+                        std::uint32_t line)
+      : plan_(plan), tile_(tile), index_{{0, line, row % plan.near_rows, row / plan.near_rows}} {}
 
   [[nodiscard]] CSL_INLINE bool has_row() const {
-    return index_[kNearRows] < box_.counts[kNearRows] && index_[kFarRows] < box_.counts[kFarRows];
+    return index_[kNearRows] < tile_.counts[kNearRows] && index_[kFarRows] < tile_.counts[kFarRows];
   }
 
   [[nodiscard]] CSL_INLINE std::uintptr_t address(RowOperand operand) const {
-    std::uintptr_t address = box_.address[operand];
+    std::uintptr_t address = tile_.address[operand];
     CSL_UNROLL
-    for (int axis = kAcrossLines; axis < kBoxAxes; ++axis) {
+    for (int axis = kAcrossSegments; axis < kTileAxes; ++axis) {
       address += index_[axis] * plan_.stride[operand][axis];
     }
     return address;
   }
 
   [[nodiscard]] CSL_INLINE std::int64_t stride(RowOperand operand) const {
-    return plan_.stride[operand][kAlongLine];
+    return plan_.stride[operand][kAlongSegment];
   }
 
   template <class T>
-  [[nodiscard]] CSL_INLINE LineParameter<T> parameter(RowOperand operand, float otherwise) const {
+  [[nodiscard]] CSL_INLINE FragmentParameter<T> parameter(RowOperand operand,
+                                                          float otherwise) const {
     return {address(operand), stride(operand), otherwise};
   }
 
-  [[nodiscard]] CSL_INLINE LineShare share(Block block, std::uint32_t member,
-                                           std::uint32_t members) const {
-    std::uint32_t image = image_origin(block, kImagesBegin, box_.address[kRowInput]);
+  [[nodiscard]] CSL_INLINE FragmentPlace share(Block block, std::uint32_t member,
+                                               std::uint32_t members) const {
+    std::uint32_t image = shared_origin(block, kTilesBegin, tile_.address[kRowInput]);
     CSL_UNROLL
-    for (int axis = kAcrossLines; axis < kBoxAxes; ++axis) {
-      image += index_[axis] * plan_.image_stride[axis];
+    for (int axis = kAcrossSegments; axis < kTileAxes; ++axis) {
+      image += index_[axis] * plan_.shared_stride[axis];
     }
-    const bool exists = has_row() && index_[kAcrossLines] < box_.counts[kAcrossLines];
-    return {image, plan_.image_stride[kAlongLine], exists ? box_.counts[kAlongLine] : 0, member,
-            members};
+    const bool exists = has_row() && index_[kAcrossSegments] < tile_.counts[kAcrossSegments];
+    return {image, plan_.shared_stride[kAlongSegment], exists ? tile_.counts[kAlongSegment] : 0,
+            member, members};
   }
 
  private:
   const RowPlanBody& plan_;
-  const BoxPlace<N>& box_;
-  BoxCounts index_;
+  const TilePlace<N>& tile_;
+  TileCounts index_;
 };
 
 }  // namespace csl::detail

@@ -10,14 +10,14 @@ using std::int64_t;
 double ratio(int64_t a, int64_t b) { return static_cast<double>(a) / static_cast<double>(b); }
 
 /// What the ends of an operand's runs add.
-double run_cost(const RowCut& cut, const RowAxes& axes, int64_t size, RowOperand o) {
-  const Box box{
+double run_cost(const RowTiling& cut, const RowAxes& axes, int64_t size, RowOperand o) {
+  const GlobalTile tile{
       {cut.inner, cut.near, cut.depth, cut.far},
       {},
       {axes.inner.stride[o], axes.near.stride[o], axes.depth.stride[o], axes.far.stride[o]},
       size,
       0};
-  const int64_t run = box.run_bytes();
+  const int64_t run = tile.run_bytes();
   if ((axes.depth.stride[o] | run) % kSectorBytes == 0) {
     return ratio(tuning::kRunCost, run);
   }
@@ -27,7 +27,7 @@ double run_cost(const RowCut& cut, const RowAxes& axes, int64_t size, RowOperand
 
 }  // namespace
 
-double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes,
+double cost_of(const RowTiling& cut, const RowWork& work, const RowAxes& axes,
                const DeviceLimits& limits) {
   const int64_t size = work.element_size();
   const bool reads_twice = !work.reduces && (cut.steps > cut.parts || cut.uses_scratch);
@@ -49,7 +49,7 @@ double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes,
   const int64_t with_slack = cut.bytes(work) + cut.bytes(work) / 16;
   const int64_t together = std::max<int64_t>(limits.shared_bytes / with_slack, 1);
   time *= 1 + ratio(1, together * together);
-  time *= std::max(1.0, ratio(limits.sm_count, cut.row_boxes(axes) * cut.parts));
+  time *= std::max(1.0, ratio(limits.sm_count, cut.row_tiles(axes) * cut.parts));
   return time + ratio(cut.uses_scratch ? limits.sm_count * tuning::kScratchCostPerSm : 0,
                       work.geometry.count() * size);
 }

@@ -3,9 +3,9 @@
 // A *row* is the elements that share one index on every axis that is not reduced. A row op sums a
 // row up in a small state, and then gives either one result for it or one for each element.
 //
-// A box (box.hpp) has two reduced axes and two kept ones. A thread works on one *line* of it. The
+// A tile (tile.hpp) has two reduced axes and two kept ones. A thread works on one *line* of it. The
 // lines of a row belong to a *team*: a thread, part of a warp, several warps, or as many in each of
-// several blocks. A row that does not fit in its blocks' boxes takes several *steps*, and is read
+// several blocks. A row that does not fit in its blocks' tiles takes several *steps*, and is read
 // again to be written.
 
 #include <cstdint>
@@ -32,14 +32,14 @@ enum RowOperand : std::uint8_t {
 /// Counts a row's elements, for argmax, which has no weight.
 inline constexpr RowOperand kPosition = kWeight;
 
-/// The box's axes. The first two are reduced.
-enum RowAxis : std::uint8_t { kAlongLine, kAcrossLines, kNearRows, kFarRows };
+/// The tile's axes. The first two are reduced.
+enum RowAxis : std::uint8_t { kAlongSegment, kAcrossSegments, kNearRows, kFarRows };
 
 /// Lines up to this long are held in registers.
-inline constexpr int kHeldLine = 8;
+inline constexpr int kRegisterFragment = 8;
 
 struct RowPlanBody {
-  BoxGrid<kRowOperands> grid;
+  TileGrid<kRowOperands> grid;
   int kept_rank;  ///< The grid's axes up to this one are kept, and the others reduced.
   std::uint32_t steps;
   FastDivisor parts;  ///< The blocks that share a row. They take its steps in turn.
@@ -52,19 +52,19 @@ struct RowPlanBody {
 
   std::uint32_t blocks;
   std::uint32_t shared_bytes;
-  TeamShape team;
+  ThreadGroupShape team;
   FastDivisor per_line;  ///< The members that share a line.
   FastDivisor near_rows;
   std::uint32_t line_length;
   bool has_packs;
 
-  std::uint32_t image_bytes;  ///< The residual's image follows the input's, and states follow both.
-  std::uint32_t image_stride[kBoxAxes];
-  std::int64_t stride[kRowOperands][kBoxAxes];
-  BoxCopy input;
-  BoxCopy output;
-  BoxCopy residual;
-  BoxCopy residual_sum;
+  std::uint32_t tile_bytes;  ///< The residual's image follows the input's, and states follow both.
+  std::uint32_t shared_stride[kTileAxes];
+  std::int64_t stride[kRowOperands][kTileAxes];
+  TileCopy input;
+  TileCopy output;
+  TileCopy residual;
+  TileCopy residual_sum;
 
   /// Whether each row is one thread's, which then takes several.
   bool has_short_rows;

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "csl/engine/core/tuning.hpp"
 #include "engine/rows/row_work.hpp"
-#include "engine/tile/tuning.hpp"
 
 namespace csl::detail {
 

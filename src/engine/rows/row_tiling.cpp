@@ -11,27 +11,28 @@ using std::int64_t;
 /// Rounding teams up to whole lanes may double the threads.
 constexpr int64_t kMostRows = kMaxRowThreads / 2;
 
-class Cutter {
+class RowTiler {
  public:
-  Cutter(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits, int64_t most_bytes)
+  RowTiler(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits, int64_t most_bytes)
       : work_(work),
         axes_(axes),
         limits_(limits),
         size_(work.element_size()),
         total_(work.geometry.count() * size_),
         most_bytes_(most_bytes),
-        usual_bytes_(std::min(most_bytes, tuning::box_bytes(limits, total_, tuning::kBoxBytes))),
+        usual_bytes_(
+            std::min(most_bytes, tuning::tile_bytes(limits, total_, tuning::kRowTileBytes))),
         thread_bytes_(tuning::thread_bytes(limits, total_, tuning::kThreadBytes)) {}
 
   /// With enough rows side by side to make runs of `width` bytes.
-  [[nodiscard]] RowCut cut(int64_t width, bool streams) const {
-    RowCut cut;
+  [[nodiscard]] RowTiling cut(int64_t width, bool streams) const {
+    RowTiling cut;
     if (row_step() < width) {
       const int64_t rows =
           std::min<int64_t>(round_up(ceil_div(width, row_step()), sector_rows()), kMostRows);
       const int64_t near = axes_.near.extent;
-      const int64_t boxes = std::max(ceil_div(near, kMostRows), (near + rows / 2) / rows);
-      cut.near = boxes > 8 ? rows : std::min(near, round_up(ceil_div(near, boxes), sector_rows()));
+      const int64_t tiles = std::max(ceil_div(near, kMostRows), (near + rows / 2) / rows);
+      cut.near = tiles > 8 ? rows : std::min(near, round_up(ceil_div(near, tiles), sector_rows()));
       cut.far = std::clamp<int64_t>(rows / near, 1, axes_.far.extent);
     }
     if (streams || !fit_on_chip(cut)) {
@@ -41,7 +42,7 @@ class Cutter {
     if (cut.inner == axes_.inner.extent && cut.depth == axes_.depth.extent && !cut.uses_scratch) {
       add_rows(cut);
       if (cut.steps > cut.parts) {
-        // There are now fewer boxes of rows, so each may need more blocks.
+        // There are now fewer tiles of rows, so each may need more blocks.
         stream(cut);
         choose_team(cut);
       }
@@ -69,7 +70,7 @@ class Cutter {
     return is_written_across() ? size_ : axes_.inner.extent * size_;
   }
 
-  /// Whether boxes side by side would split sectors of the output, and can overlap instead.
+  /// Whether tiles side by side would split sectors of the output, and can overlap instead.
   [[nodiscard]] bool may_overlap() const {
     const int64_t places = work_.geometry.address[kRowOutput] |
                            work_.geometry.stride_alignment(kRowOutput, 1, kSectorBytes);
@@ -83,12 +84,12 @@ class Cutter {
     return kSectorBytes / alignment_of(axes_.inner.extent * size_, kSectorBytes);
   }
 
-  [[nodiscard]] int64_t whole_bytes(const RowCut& cut) const {
+  [[nodiscard]] int64_t whole_bytes(const RowTiling& cut) const {
     return cut.rows() * axes_.inner.extent * axes_.depth.extent * size_ * work_.images();
   }
 
   /// Cuts the reduced axes into about `pieces`, and no fewer.
-  void divide(RowCut& cut, int64_t pieces) const {
+  void divide(RowTiling& cut, int64_t pieces) const {
     const int64_t inner = axes_.inner.extent;
     const int64_t depth = axes_.depth.extent;
     const bool has_long_pieces = inner * size_ / pieces >= tuning::kLongRowBytes;
@@ -106,11 +107,11 @@ class Cutter {
   }
 
   /// Gives each step a block of its own, if a cluster has that many.
-  bool fit_on_chip(RowCut& cut) const {
+  bool fit_on_chip(RowTiling& cut) const {
     const int64_t whole = whole_bytes(cut);
-    const int64_t part_bytes =
-        std::max(tuning::kLeastPartBytes, tuning::box_bytes(limits_, total_, tuning::kPartBytes));
-    const bool is_large = part_bytes == tuning::kPartBytes;
+    const int64_t part_bytes = std::max(tuning::kLeastSplitBytes,
+                                        tuning::tile_bytes(limits_, total_, tuning::kSplitBytes));
+    const bool is_large = part_bytes == tuning::kSplitBytes;
     const int64_t wanted =
         whole <= std::min(most_bytes_, is_large ? tuning::kLoneRowBytes : 2 * part_bytes)
             ? 1
@@ -121,41 +122,41 @@ class Cutter {
   }
 
   /// Has each block take several steps.
-  void stream(RowCut& cut) const {
-    const int64_t step_bytes = std::max(tuning::box_bytes(limits_, total_, tuning::kStepBytes),
-                                        2 * tuning::kLeastPartBytes);
+  void stream(RowTiling& cut) const {
+    const int64_t step_bytes = std::max(tuning::tile_bytes(limits_, total_, tuning::kStepBytes),
+                                        2 * tuning::kLeastSplitBytes);
     divide(cut, ceil_div(whole_bytes(cut), std::min(most_bytes_, step_bytes)));
     const int64_t wanted = std::min(
-        cut.steps, ceil_div(limits_.sm_count * tuning::kRowBlocksPerSm, cut.row_boxes(axes_)));
+        cut.steps, ceil_div(limits_.sm_count * tuning::kRowBlocksPerSm, cut.row_tiles(axes_)));
     const auto scratch_bytes = static_cast<int64_t>(work_.scratch.end - work_.scratch.begin);
     const int64_t in_scratch = std::min(work_.reduces ? wanted : std::min(cut.steps, 4 * wanted),
                                         scratch_bytes / (axes_.rows() * work_.state_bytes));
     const bool clusters_fill_gpu =
-        cut.row_boxes(axes_) * limits_.cluster_blocks >= 4 * limits_.sm_count;
+        cut.row_tiles(axes_) * limits_.cluster_blocks >= 4 * limits_.sm_count;
     cut.uses_scratch =
         in_scratch > 2 * limits_.cluster_blocks && (!clusters_fill_gpu || !work_.reduces);
     cut.parts = cut.uses_scratch ? in_scratch : std::min(wanted, limits_.cluster_blocks);
 
     if (cut.parts > 1 && cut.steps > cut.parts) {
       // Each block takes as many steps, and a few blocks each have more bytes on their way.
-      const int64_t together = ceil_div(cut.row_boxes(axes_) * cut.parts, limits_.sm_count);
+      const int64_t together = ceil_div(cut.row_tiles(axes_) * cut.parts, limits_.sm_count);
       const int64_t roomy =
           limits_.shared_bytes * tuning::kStreamedPercent / 100 / std::max<int64_t>(together, 2);
-      const int64_t box = std::min(most_bytes_, std::max(roomy, cut.bytes(work_) * 5 / 4));
-      const int64_t pieces = ceil_div(whole_bytes(cut), box);
+      const int64_t tile = std::min(most_bytes_, std::max(roomy, cut.bytes(work_) * 5 / 4));
+      const int64_t pieces = ceil_div(whole_bytes(cut), tile);
       divide(cut, axes_.other_steps == 1 ? round_up(pieces, cut.parts) : pieces);
       cut.parts = std::min(cut.parts, cut.steps);
     }
   }
 
-  void choose_team(RowCut& cut) const {
+  void choose_team(RowTiling& cut) const {
     const int64_t line_bytes = cut.inner * cut.depth / cut.lines() * size_;
     const int64_t each = cut.steps > 1 || size_ == 8 || cut.bytes(work_) > 2 * usual_bytes_
-                             ? tuning::thread_bytes(limits_, total_, tuning::kPartThreadBytes)
+                             ? tuning::thread_bytes(limits_, total_, tuning::kSplitThreadBytes)
                              : thread_bytes_;
     // The nearest power of two, or number of pairs of warps.
     int64_t per_line = power_of_two_from(2 * line_bytes / (3 * each) + 1);
-    if (line_bytes <= kHeldLine * size_) {
+    if (line_bytes <= kRegisterFragment * size_) {
       per_line = 1;
     } else if (per_line > kWarpThreads) {
       per_line = round_up(line_bytes / each - kWarpThreads, 2 * kWarpThreads);
@@ -163,7 +164,7 @@ class Cutter {
     cut.team = cut.lines() * per_line;
   }
 
-  void add_rows(RowCut& cut) const {
+  void add_rows(RowTiling& cut) const {
     const bool is_short = cut.team == 1 && cut.steps == 1 && !work_.is_in_stretches;
     const int64_t row_bytes = cut.bytes(work_) / cut.rows();
     int64_t rows = std::max(usual_bytes_ / row_bytes, cut.rows());
@@ -202,12 +203,12 @@ class Cutter {
 
 }  // namespace
 
-RowCut choose_cut(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
-                  int64_t most_bytes) {
-  const Cutter cutter(work, axes, limits, most_bytes);
-  RowCut best;
+RowTiling choose_tiling(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
+                        int64_t most_bytes) {
+  const RowTiler cutter(work, axes, limits, most_bytes);
+  RowTiling best;
   double least = std::numeric_limits<double>::infinity();
-  const auto consider = [&](const RowCut& cut) {
+  const auto consider = [&](const RowTiling& cut) {
     const bool is_allowed =
         cut.bytes(work) <= most_bytes && (cut.steps == 1 || !work.is_in_stretches);
     const double cost = cost_of(cut, work, axes, limits) * (is_allowed ? 1 : 1e6);
@@ -217,7 +218,7 @@ RowCut choose_cut(const RowWork& work, const RowAxes& axes, const DeviceLimits& 
     }
   };
   for (int64_t width = 8 * kLineBytes; true; width = width > kChunkBytes ? width / 2 : 0) {
-    const RowCut cut = cutter.cut(width, work.reduces);
+    const RowTiling cut = cutter.cut(width, work.reduces);
     consider(cut);
     if (!work.reduces && cut.steps > 1 && cut.steps == cut.parts) {
       consider(cutter.cut(width, true));

@@ -1,22 +1,22 @@
 #pragma once
 
-// Chooses a row op's box, and how many blocks share a row.
+// Chooses a row op's tile, and how many blocks share a row.
 
 #include <cstdint>
 
+#include "csl/engine/core/tuning.hpp"
 #include "engine/rows/row_axes.hpp"
 #include "engine/rows/row_work.hpp"
-#include "engine/tile/tuning.hpp"
 
 namespace csl::detail {
 
-/// The extents of a box on the RowAxes, and who works on it.
-struct RowCut {
+/// The extents of a tile on the RowAxes, and who works on it.
+struct RowTiling {
   std::int64_t inner = 1;
   std::int64_t near = 1;
   std::int64_t depth = 1;
   std::int64_t far = 1;
-  std::int64_t overlap = 0;  ///< Of neighbouring boxes, along `near`.
+  std::int64_t overlap = 0;  ///< Of neighbouring tiles, along `near`.
 
   std::int64_t steps = 1;
   std::int64_t parts = 1;
@@ -33,19 +33,19 @@ struct RowCut {
     return inner * depth * rows() * work.element_size() * work.images();
   }
 
-  /// The boxes that the kept axes take.
-  [[nodiscard]] std::int64_t row_boxes(const RowAxes& axes) const {
+  /// The tiles that the kept axes take.
+  [[nodiscard]] std::int64_t row_tiles(const RowAxes& axes) const {
     return ceil_div(axes.near.extent - overlap, near - overlap) * ceil_div(axes.far.extent, far) *
            axes.other_rows;
   }
 };
 
 /// A guess at its time, as a multiple of a copy's.
-double cost_of(const RowCut& cut, const RowWork& work, const RowAxes& axes,
+double cost_of(const RowTiling& cut, const RowWork& work, const RowAxes& axes,
                const DeviceLimits& limits);
 
-/// The cheapest cut whose boxes hold about `most_bytes` at most.
-RowCut choose_cut(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
-                  std::int64_t most_bytes);
+/// The cheapest cut whose tiles hold about `most_bytes` at most.
+RowTiling choose_tiling(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
+                        std::int64_t most_bytes);
 
 }  // namespace csl::detail

@@ -3,9 +3,9 @@
 // Runs a row op (row_plan.hpp) on whichever kernel suits its call. An op has:
 //
 //     Element, kOperands, kReduces
-//     kLongestHeldLine             up to which a short row is worth code of its own
-//     State                        see Team
-//     summarise(line, site)        the state of a thread's elements
+//     kLongestRegisterFragment             up to which a short row is worth code of its own
+//     State                        see ThreadGroup
+//     thread_reduce(line, site)        the state of a thread's elements
 //     finish(state, line, site)    maps the line or, if it reduces, stores the row's result
 
 #include "engine/core/build.cuh"
@@ -26,8 +26,8 @@ static bool run_rows(const RowCall& call, const Op& op) {
   }
   const Target target = find_target<kBuiltBackends>(call.op, call.executor);
   const auto run = [&](const auto& body) { launch<kBuiltBackends>(target, body); };
-  if (const std::optional<HeldRowPlan> held = plan_held_rows(*work, target.limits)) {
-    run(HeldRowKernel<Op>{*held, op});
+  if (const std::optional<RegisterRowPlan> held = plan_register_rows(*work, target.limits)) {
+    run(RegisterRowKernel<Op>{*held, op});
   } else {
     plan_rows(*work, target.limits, [&](const RowPlanBody& plan) {
       plan.has_short_rows ? run(ShortRowKernel<Op>{{{plan}, op}})

@@ -14,7 +14,7 @@ struct SoftmaxOp {
   using Real = Wide<T>;
   static constexpr int kOperands = kRowNumber + 1;
   static constexpr bool kReduces = false;
-  static constexpr int kLongestHeldLine = sizeof(T) == 2 ? 24 : kHeldLine;
+  static constexpr int kLongestRegisterFragment = sizeof(T) == 2 ? 24 : kRegisterFragment;
 
   /// e^x. The product errs no more than the subtraction that made x.
   static CSL_INLINE Real term(Real x) { return math::exp2<T>(x * math::kLog2E<Real>); }
@@ -30,14 +30,14 @@ struct SoftmaxOp {
 
     [[nodiscard]] CSL_INLINE Real whole() const { return kTakesLog ? sum + kLeftOut : sum; }
 
-    [[nodiscard]] CSL_INLINE State merged(const State& other) const {
+    [[nodiscard]] CSL_INLINE State combine(const State& other) const {
       const Real shrink = term(-std::fabs(top - other.top));
       return top < other.top ? State{other.top, std::fma(whole(), shrink, other.sum)}
                              : State{top, std::fma(other.whole(), shrink, sum)};
     }
 
     template <class Group>
-    [[nodiscard]] __device__ __forceinline__ State merged_across(Group /*group*/) const {
+    [[nodiscard]] __device__ __forceinline__ State warp_reduce(Group /*group*/) const {
       const Real most = Group::most(top);
       const bool leaves_out = kTakesLog && Group::leads(top == most);
       return {most, Group::sum(leaves_out ? sum : whole() * term(top - most))};
@@ -45,7 +45,7 @@ struct SoftmaxOp {
   };
 
   template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State summarise(const Line& line, const Site& /*site*/) const {
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
     const Real top = line.fold_maxima(
         1, State{}.top, [](Real most, Real x, auto /*at*/) { return std::fmax(most, x); });
     if constexpr (kTakesLog) {
@@ -67,7 +67,7 @@ struct SoftmaxOp {
   }
 
   template <class Line, class Site>
-  CSL_INLINE void finish(const State& row, const Line& line, const Site& /*site*/) const {
+  CSL_INLINE void epilogue(const State& row, const Line& line, const Site& /*site*/) const {
     if constexpr (kTakesLog) {
       const Real log_sum = std::log1p(row.sum);
       line.map([&](Real x) { return (x - row.top) - log_sum; });

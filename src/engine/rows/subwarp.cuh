@@ -10,7 +10,7 @@ namespace csl::detail {
 
 /// Neighbouring lanes of a warp. Every lane calls these, and all in a group get the same bits.
 template <int Lanes>
-struct LaneGroup {
+struct Subwarp {
   template <class Real>
   static __device__ __forceinline__ Real sum(Real value) {
     return butterfly(value, [](Real a, Real b) { return a + b; });
@@ -53,14 +53,13 @@ struct LaneGroup {
   }
 };
 
-/// Whether a state has `merged_across(group)`, which rescales each lane's state once and then only
-/// adds, where merged() would rescale at every step.
+/// Whether a state has `warp_reduce(group)`, which rescales each lane's state once and then only
+/// adds, where combine() would rescale at every step.
 template <class State, class = void>
-inline constexpr bool kMergesAcross = false;
+inline constexpr bool kHasWarpReduce = false;
 
 template <class State>
 inline constexpr bool
-    kMergesAcross<State, std::void_t<decltype(&State::template merged_across<LaneGroup<2>>)>> =
-        true;
+    kHasWarpReduce<State, std::void_t<decltype(&State::template warp_reduce<Subwarp<2>>)>> = true;
 
 }  // namespace csl::detail

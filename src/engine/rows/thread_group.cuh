@@ -1,7 +1,7 @@
 #pragma once
 
-// Merges the states of the threads that share a row; see TeamShape. The order of the merges is
-// fixed, so the result's bits are too.
+// Merges the states of the threads that share a row; see ThreadGroupShape. The order of the merges
+// is fixed, so the result's bits are too.
 
 #include <cstdint>
 #include <cub/util_ptx.cuh>
@@ -32,30 +32,31 @@ class PerThread {
 };
 
 /// A thread's place in the teams of its block.
-struct Seat {
+struct ThreadRank {
   std::uint32_t lane;
   std::uint32_t row;
   std::uint32_t group;
   std::uint32_t member;
 
-  Seat() = default;
+  ThreadRank() = default;
 
-  CSL_INLINE Seat(const TeamShape& shape, std::uint32_t thread)
+  CSL_INLINE ThreadRank(const ThreadGroupShape& shape, std::uint32_t thread)
       : lane(thread & (shape.lanes() - 1)),
         row((thread >> shape.lane_bits) % shape.rows),
         group((thread >> shape.lane_bits) / shape.rows),
         member(lane + (group << shape.lane_bits)) {}
 };
 
-/// `State` starts empty, and has `merged(other)`.
+/// `State` starts empty, and has `combine(other)`.
 template <class State>
-class Team {
+class ThreadGroup {
  public:
   /// `part` is the block's number in its cluster.
-  CSL_INLINE Team(Block block, const TeamShape& shape, PerThread<Seat>& seats, std::uint32_t part)
+  CSL_INLINE ThreadGroup(Block block, const ThreadGroupShape& shape, PerThread<ThreadRank>& seats,
+                         std::uint32_t part)
       : block_(block), shape_(shape), seats_(seats), part_(part) {
     if (shape.cluster > 1) {
-      mail().open(shape.cluster * shape.rows.value() * sizeof(State));
+      exchange().open(shape.cluster * shape.rows.value() * sizeof(State));
     }
   }
 
@@ -72,7 +73,7 @@ class Team {
       const std::uint32_t first = has_groups && has_blocks ? shape_.cluster : 0;
       const std::uint32_t count = has_groups ? shape_.groups : shape_.cluster;
       lanes = has_groups ? shape_.lanes_for_groups : shape_.lanes_for_blocks;
-      has_groups ? post_in_block(states, first) : post_in_cluster(states);
+      has_groups ? share_in_block(states, first) : share_in_cluster(states);
       block_.as_threads(shape_.threads, [&](std::uint32_t thread) {
         states[thread] = gather(thread & (lanes - 1), count, lanes, [&](std::uint32_t index) {
           return reinterpret_cast<const State*>(
@@ -94,28 +95,28 @@ class Team {
     CSL_NO_UNROLL
     for (; sizeof(State) <= kChunkBytes && index + 2 * step < count; index += 3 * step) {
       const State batch[] = {*find(index), *find(index + step), *find(index + 2 * step)};
-      state = state.merged(batch[0]).merged(batch[1].merged(batch[2]));
+      state = state.combine(batch[0]).combine(batch[1].combine(batch[2]));
     }
     CSL_NO_UNROLL
     for (; index < count; index += step) {
-      state = state.merged(*find(index));
+      state = state.combine(*find(index));
     }
     return state;
   }
 
  private:
-  [[nodiscard]] CSL_INLINE ClusterMail mail() const {
-    return {block_, {block_.shared_begin() + shape_.states_begin}};
+  [[nodiscard]] CSL_INLINE ClusterExchange exchange() const {
+    return {{block_, block_.shared_begin() + shape_.states_begin}};
   }
 
   [[nodiscard]] CSL_INLINE std::uint32_t slot(std::uint32_t index, std::uint32_t row) const {
-    return mail().barrier.address + ByteBarrier::kBytes +
+    return exchange().barrier.address + Mbarrier::kBytes +
            (index * shape_.rows.value() + row) * sizeof(State);
   }
 
-  CSL_INLINE void post_in_block(PerThread<State>& states, std::uint32_t first) const {
+  CSL_INLINE void share_in_block(PerThread<State>& states, std::uint32_t first) const {
     block_.as_threads(shape_.threads, [&](std::uint32_t thread) {
-      const Seat& seat = seats_[thread];
+      const ThreadRank& seat = seats_[thread];
       if (seat.lane == 0 && seat.group < shape_.groups) {
         *reinterpret_cast<State*>(block_.shared(slot(first + seat.group, seat.row))) =
             states[thread];
@@ -124,17 +125,17 @@ class Team {
     Block::sync();
   }
 
-  CSL_INLINE void post_in_cluster(PerThread<State>& states) const {
-    ClusterMail::wait_until_all_are_open();
+  CSL_INLINE void share_in_cluster(PerThread<State>& states) const {
+    ClusterExchange::wait_until_all_are_open();
     block_.as_threads(shape_.threads, [&](std::uint32_t thread) {
-      const Seat& seat = seats_[thread];
+      const ThreadRank& seat = seats_[thread];
       CSL_NO_UNROLL
       for (std::uint32_t to = seat.member; to < shape_.cluster && seat.group < shape_.groups;
            to += shape_.members()) {
-        mail().send(to, slot(part_, seat.row), states[thread]);
+        exchange().send(to, slot(part_, seat.row), states[thread]);
       }
     });
-    mail().receive();
+    exchange().receive();
   }
 
   template <int Lanes>
@@ -146,13 +147,13 @@ class Team {
         return;
       }
 #ifdef __CUDA_ARCH__
-      if constexpr (kMergesAcross<State>) {
-        states[0] = states[0].merged_across(LaneGroup<Lanes>{});
+      if constexpr (kHasWarpReduce<State>) {
+        states[0] = states[0].warp_reduce(Subwarp<Lanes>{});
       } else {
         using Reduce = cub::WarpReduce<State, Lanes>;
         typename Reduce::TempStorage unused;  // It needs none for a power of two.
         const State total = Reduce(unused).Reduce(
-            states[0], [](const State& a, const State& b) { return a.merged(b); });
+            states[0], [](const State& a, const State& b) { return a.combine(b); });
         states[0] = cub::ShuffleIndex<Lanes>(total, 0, ~0U);
       }
 #else
@@ -168,8 +169,8 @@ class Team {
   }
 
   Block block_;
-  const TeamShape& shape_;
-  PerThread<Seat>& seats_;
+  const ThreadGroupShape& shape_;
+  PerThread<ThreadRank>& seats_;
   std::uint32_t part_;
 };
 

@@ -5,7 +5,6 @@
 
 #include "csl/device/integer.hpp"
 #include "csl/engine/core/tuning.hpp"
-#include "engine/tile/tuning.hpp"
 
 namespace csl::detail {
 
@@ -16,7 +15,7 @@ inline constexpr int kRowRegisters = sizeof(T) == 8 ? 128 : 64;
 
 /// The threads that share each of a block's rows: `groups` of `lanes()` in each of `cluster`
 /// blocks. Thread number = lane + lanes * (row + rows * group).
-struct TeamShape {
+struct ThreadGroupShape {
   std::uint32_t lane_bits;  ///< There are 2^this lanes, up to a warp.
   FastDivisor rows;
   std::uint32_t groups;
@@ -29,10 +28,10 @@ struct TeamShape {
 
   std::uint32_t states_begin;  ///< In shared memory: a barrier, the blocks' states, the groups'.
 
-  TeamShape() = default;
+  ThreadGroupShape() = default;
 
-  TeamShape(std::int64_t lanes, std::int64_t row_count, std::int64_t group_count,
-            std::int64_t blocks)
+  ThreadGroupShape(std::int64_t lanes, std::int64_t row_count, std::int64_t group_count,
+                   std::int64_t blocks)
       : lane_bits(__builtin_ctzll(lanes)),
         rows(u32(row_count)),
         groups(u32(group_count)),

@@ -1,46 +1,52 @@
 #pragma once
 
-// Hopper's barrier in shared memory, which waits for arrivals and for bytes to land. Nothing calls
-// it on other GPUs or the host.
+// An mbarrier: a barrier in shared memory that waits both for threads to arrive and for the bytes
+// of asynchronous copies to land. Counting bytes needs sm_90. Elsewhere these functions do nothing,
+// so that their callers compile for every GPU and for the host.
 
 #include <cstdint>
+#include <cuda/ptx>
+#include <nv/target>
 
-#include "csl/values/macros.hpp"
+#include "csl/engine/core/block.cuh"
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-#define CSL_HOPPER_ASM(...) asm volatile(__VA_ARGS__ : "memory")
-#else
-#define CSL_HOPPER_ASM(...) static_cast<void>(0)
-#endif
+/// Runs its statements only in code for sm_90 and later.
+#define CSL_FROM_SM_90(...) NV_IF_TARGET(NV_PROVIDES_SM_90, (__VA_ARGS__))
 
 namespace csl::detail {
 
-/// It is initialised once, by start(), and then goes through phases of alternating parity.
-struct ByteBarrier {
+namespace ptx = cuda::ptx;
+
+/// It is initialised once, and then goes through phases of alternating parity.
+struct Mbarrier {
+  /// Its size, padded so that what follows it is aligned for 16-byte accesses.
   static constexpr int kBytes = 16;
 
+  Block block;
   std::uint32_t address;
 
-  // NOLINTBEGIN(readability-convert-member-functions-to-static): not on Hopper.
-  CSL_INLINE void start([[maybe_unused]] std::uint32_t arrivals) const {
-    CSL_HOPPER_ASM("mbarrier.init.shared.b64 [%0], %1;" : : "r"(address), "r"(arrivals));
+  [[nodiscard]] CSL_INLINE std::uint64_t* get() const {
+    return reinterpret_cast<std::uint64_t*>(block.shared(address));
   }
 
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): not from sm_90.
+  CSL_INLINE void init([[maybe_unused]] std::uint32_t arrivals) const {
+    CSL_FROM_SM_90(ptx::mbarrier_init(get(), arrivals);)
+  }
+
+  /// Makes the current phase wait for this many more bytes.
   CSL_INLINE void expect([[maybe_unused]] std::uint32_t bytes) const {
-    CSL_HOPPER_ASM("mbarrier.expect_tx.shared.b64 [%0], %1;" : : "r"(address), "r"(bytes));
+    CSL_FROM_SM_90(
+        ptx::mbarrier_expect_tx(ptx::sem_relaxed, ptx::scope_cta, ptx::space_shared, get(), bytes);)
   }
 
-  CSL_INLINE void arrive() const {
-    CSL_HOPPER_ASM("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(address));
-  }
+  CSL_INLINE void arrive() const { CSL_FROM_SM_90(ptx::mbarrier_arrive(get());) }
 
   /// Waits for the end of the phase with this parity. The first has parity 0.
   CSL_INLINE void wait([[maybe_unused]] std::uint32_t parity = 0) const {
-    CSL_HOPPER_ASM(
-        "{ .reg .pred done;"
-        "waiting: mbarrier.try_wait.parity.shared.b64 done, [%0], %1, 10000;"
-        "@!done bra waiting; }" : : "r"(address),
-        "r"(parity));
+    [[maybe_unused]] constexpr std::uint32_t kSuspendNanoseconds = 10000;
+    CSL_FROM_SM_90(
+        while (!ptx::mbarrier_try_wait_parity(get(), parity, std::uint32_t{kSuspendNanoseconds})){})
   }
   // NOLINTEND(readability-convert-member-functions-to-static)
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies a box between a tensor and its image; see box.hpp.
+// Copies a tile between a tensor and its image; see tile.hpp.
 
 #include <cstdint>
 
@@ -9,17 +9,17 @@
 
 namespace csl::detail {
 
-/// Where an image whose room begins at `room` has the first element of the box at `address`.
-CSL_INLINE std::uint32_t image_origin(Block block, std::uint32_t room, std::uintptr_t address) {
+/// Where an image whose room begins at `room` has the first element of the tile at `address`.
+CSL_INLINE std::uint32_t shared_origin(Block block, std::uint32_t room, std::uintptr_t address) {
   return block.shared_begin() + room + static_cast<std::uint32_t>(address) % kChunkBytes;
 }
 
-/// One box of elements of `Size` bytes, on its way in or out.
+/// One tile of elements of `Size` bytes, on its way in or out.
 template <int Size>
-class BoxMover {
+class TileMover {
  public:
-  CSL_INLINE BoxMover(Block block, const BoxCopy& copy, std::uintptr_t address, std::uint32_t image,
-                      const BoxCounts& counts)
+  CSL_INLINE TileMover(Block block, const TileCopy& copy, std::uintptr_t address,
+                       std::uint32_t image, const TileCounts& counts)
       : block_(block),
         copy_(copy),
         address_(address),
@@ -27,12 +27,12 @@ class BoxMover {
         counts_(counts),
         length_(count(0)) {}
 
-  CSL_INLINE void start_load(const ImageLoads& loads) const {
+  CSL_INLINE void start_load(const TileLoads& loads) const {
     if (sides_agree() &&
         (address_ - copy_.first_coverable < copy_.coverable_span || is_aligned())) {
-      if (kHasBulkCopies && copy_.is_bulk) {
+      if (kHasTma && copy_.uses_tma) {
         visit_runs<Items::covering_chunks>([&](const char* global, std::uint32_t image, int bytes) {
-          loads.start_bulk(image, global, bytes);
+          loads.start_tma(image, global, bytes);
         });
       } else {
         const auto read_nothing = [](const Item& /*item*/) { return 0; };
@@ -59,8 +59,8 @@ class BoxMover {
         });
   }
 
-  /// With `is_overlapped`, the boxes on either side store the ends of each run; see BoxGrid.
-  CSL_INLINE void start_store(const ImageStores& stores, bool is_overlapped = false) const {
+  /// With `is_overlapped`, the tiles on either side store the ends of each run; see TileGrid.
+  CSL_INLINE void start_store(const TileStores& stores, bool is_overlapped = false) const {
     const auto store = [](const Item& item, const auto& bits) {
       store_past_l1(item.global(), bits);
     };
@@ -71,9 +71,9 @@ class BoxMover {
       if (copy_.has_chunks) {
         move_items<Items::whole_chunks, 1>([&](const Item& item) { return gather(item); }, store);
       }
-    } else if (kHasBulkCopies && copy_.is_bulk) {
+    } else if (kHasTma && copy_.uses_tma) {
       visit_runs<Items::whole_chunks>([&](char* global, std::uint32_t image, int bytes) {
-        stores.start_bulk(global, image, bytes);
+        stores.start_tma(global, image, bytes);
       });
     } else if (is_overlapped) {
       move_items<Items::own_sectors, 2>(read_chunk, store);
@@ -129,12 +129,12 @@ class BoxMover {
   }
 
   [[nodiscard]] CSL_INLINE char* lane_at(const Item& item, int lane) const {
-    return block_.shared(item.image + lane * copy_.level[0].image_stride);
+    return block_.shared(item.image + lane * copy_.level[0].shared_stride);
   }
 
   /// A chunk of the tensor that is not one in the image.
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> gather(const Item& item) const {
-    if (copy_.level[0].image_stride != Size) {
+    if (copy_.level[0].shared_stride != Size) {
       return pack_lanes<Size, kLanes>(
           [&](int lane) { return load_bits<Size>(lane_at(item, lane)); });
     }
@@ -147,13 +147,13 @@ class BoxMover {
   /// Run `index` of level 1, in a *sheet*: the runs that share their indices on the levels above.
   [[nodiscard]] CSL_INLINE Item find_run(std::uint32_t sheet, std::uint32_t index) const {
     Item run{address_ + index * copy_.level[1].tensor_stride,
-             image_ + index * copy_.level[1].image_stride, true};
+             image_ + index * copy_.level[1].shared_stride, true};
     CSL_NO_UNROLL
     for (int level = 2; level < copy_.levels; ++level) {
       index = sheet % copy_.level[level].extent;
       sheet = sheet / copy_.level[level].extent;
       run = {run.address + index * copy_.level[level].tensor_stride,
-             run.image + index * copy_.level[level].image_stride,
+             run.image + index * copy_.level[level].shared_stride,
              run.exists && index < count(level)};
     }
     return run;
@@ -192,7 +192,7 @@ class BoxMover {
     const bool is_element = kItems == Items::other_elements;
     const bool may_be_spread = is_element || kItems == Items::whole_chunks;
     return {run.address + (is_element ? element * copy_.level[0].tensor_stride : offset.bytes),
-            run.image + (may_be_spread ? element * copy_.level[0].image_stride : offset.bytes),
+            run.image + (may_be_spread ? element * copy_.level[0].shared_stride : offset.bytes),
             offset.bytes < offset.end};
   }
 
@@ -214,7 +214,7 @@ class BoxMover {
   /// Calls `write(item, read(item))` for this thread's items, in batches of reads.
   template <Items kItems, int kBatch, class Read, class Write>
   CSL_INLINE void move_items(const Read& read, const Write& write) const {
-    const BoxWalk& walk = kItems == Items::other_elements ? copy_.elements : copy_.chunks;
+    const CopyWalk& walk = kItems == Items::other_elements ? copy_.elements : copy_.chunks;
     CSL_NO_UNROLL
     for (const std::uint32_t start : block_.share(walk.starts)) {
       const auto item = static_cast<int>(start % walk.items);
@@ -228,7 +228,7 @@ class BoxMover {
         decltype(read(run)) values[kBatch] = {};
         CSL_UNROLL
         for (int k = 0; k < kBatch;
-             ++k, run.address += walk.tensor_step, run.image += walk.image_step) {
+             ++k, run.address += walk.tensor_step, run.image += walk.shared_step) {
           items[k] = find_item<kItems>(run, item);
           items[k].exists = items[k].exists && (k == 0 || left > k * step);
           if (items[k].exists) {
@@ -252,10 +252,10 @@ class BoxMover {
   }
 
   Block block_;
-  const BoxCopy& copy_;
+  const TileCopy& copy_;
   std::uintptr_t address_;
   std::uint32_t image_;
-  BoxCounts counts_;
+  TileCounts counts_;
   std::uint32_t length_;  ///< Of a run.
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Cuts the axes of a call into boxes, and finds a box by its number.
+// Cuts the axes of a call into tiles, and finds a tile by its number.
 
 #include <cstdint>
 #include <limits>
@@ -9,53 +9,53 @@
 
 namespace csl::detail {
 
-/// Where a box lies in the first `N` operands. One that only counts has a number for an address.
+/// Where a tile lies in the first `N` operands. One that only counts has a number for an address.
 template <int N>
-struct BoxPlace {
+struct TilePlace {
   std::uintptr_t address[N];
-  BoxCounts counts;
+  TileCounts counts;
   bool is_overlapped;  ///< On both sides.
 };
 
 template <int N>
-class BoxGrid {
+class TileGrid {
  public:
   using Axis = typename Geometry<N>::Axis;
 
-  void start(const Geometry<N>& geometry, const PerBoxAxis& box) {
+  void start(const Geometry<N>& geometry, const PerTileAxis& tile) {
     rank_ = 0;
     for (int o = 0; o < N; ++o) {
       first_.address[o] = geometry.address[o];
     }
-    for (int axis = 0; axis < kBoxAxes; ++axis) {
-      first_.counts[axis] = u32(box[axis]);
+    for (int axis = 0; axis < kTileAxes; ++axis) {
+      first_.counts[axis] = u32(tile[axis]);
     }
   }
 
-  /// Adds an axis, slower than those before it, and returns the boxes along it. One that is not an
-  /// axis of the box has `box_axis` -1.
+  /// Adds an axis, slower than those before it, and returns the tiles along it. One that is not an
+  /// axis of the tile has `tile_axis` -1.
   ///
-  /// Where runs are misaligned, boxes may `overlap` by a sector. Each sector is then stored whole
+  /// Where runs are misaligned, tiles may `overlap` by a sector. Each sector is then stored whole
   /// by one of them, which is much faster than in two parts.
-  std::int64_t add(const Axis& axis, int box_axis, std::int64_t overlap = 0) {
-    const std::int64_t each = box_axis < 0 ? 1 : first_.counts[box_axis] - overlap;
-    const std::int64_t boxes = ceil_div(axis.extent - overlap, each);
-    if (boxes > 1) {
+  std::int64_t add(const Axis& axis, int tile_axis, std::int64_t overlap = 0) {
+    const std::int64_t each = tile_axis < 0 ? 1 : first_.counts[tile_axis] - overlap;
+    const std::int64_t tiles = ceil_div(axis.extent - overlap, each);
+    if (tiles > 1) {
       Cut& cut = cuts_[rank_++];
-      cut.boxes = FastDivisor(u32(lesser<std::int64_t>(boxes, std::numeric_limits<int>::max())));
-      cut.box_axis = box_axis;
-      cut.overlapped = overlap > 0 ? u32(boxes - 2) : 0;
-      cut.last_count = u32(axis.extent - (boxes - 1) * each);
+      cut.tiles = FastDivisor(u32(lesser<std::int64_t>(tiles, std::numeric_limits<int>::max())));
+      cut.tile_axis = tile_axis;
+      cut.overlapped = overlap > 0 ? u32(tiles - 2) : 0;
+      cut.last_count = u32(axis.extent - (tiles - 1) * each);
       for (int o = 0; o < N; ++o) {
         cut.step[o] = axis.stride[o] * each;
       }
     }
-    return boxes;
+    return tiles;
   }
 
   [[nodiscard]] CSL_INLINE int rank() const { return rank_; }
 
-  /// The alignment of every box's first element in an operand.
+  /// The alignment of every tile's first element in an operand.
   [[nodiscard]] std::int64_t alignment(int o) const {
     std::int64_t bytes = alignment_of(first_.address[o], kChunkBytes);
     for (int a = 0; a < rank_; ++a) {
@@ -65,8 +65,8 @@ class BoxGrid {
   }
 
   template <int Used>
-  [[nodiscard]] CSL_INLINE BoxPlace<Used> first() const {
-    BoxPlace<Used> place;
+  [[nodiscard]] CSL_INLINE TilePlace<Used> first() const {
+    TilePlace<Used> place;
     CSL_UNROLL
     for (int o = 0; o < Used; ++o) {
       place.address[o] = first_.address[o];
@@ -76,24 +76,24 @@ class BoxGrid {
     return place;
   }
 
-  /// The box `number` places on from `place`, counting over the cut axes from `begin` to `end`.
+  /// The tile `number` places on from `place`, counting over the cut axes from `begin` to `end`.
   template <int Used>
-  [[nodiscard]] CSL_INLINE BoxPlace<Used> advance(BoxPlace<Used> place, std::uint32_t number,
-                                                  int begin, int end) const {
+  [[nodiscard]] CSL_INLINE TilePlace<Used> advance(TilePlace<Used> place, std::uint32_t number,
+                                                   int begin, int end) const {
     CSL_NO_UNROLL
     for (int a = begin; a < end; ++a) {
       const Cut& cut = cuts_[a];
-      const std::uint32_t index = number % cut.boxes;
-      number = number / cut.boxes;
+      const std::uint32_t index = number % cut.tiles;
+      number = number / cut.tiles;
       CSL_UNROLL
       for (int o = 0; o < Used; ++o) {
         place.address[o] += index * cut.step[o];
       }
       place.is_overlapped = place.is_overlapped || index - 1 < cut.overlapped;
-      if (index + 1 == cut.boxes.value()) {
+      if (index + 1 == cut.tiles.value()) {
         CSL_UNROLL
-        for (int axis = 0; axis < kBoxAxes; ++axis) {
-          place.counts[axis] = axis == cut.box_axis ? cut.last_count : place.counts[axis];
+        for (int axis = 0; axis < kTileAxes; ++axis) {
+          place.counts[axis] = axis == cut.tile_axis ? cut.last_count : place.counts[axis];
         }
       }
     }
@@ -102,24 +102,24 @@ class BoxGrid {
 
  private:
   struct Cut {
-    FastDivisor boxes;
-    int box_axis;
+    FastDivisor tiles;
+    int tile_axis;
     std::uint32_t last_count;
-    std::uint32_t overlapped;  ///< How many boxes are, from the second on.
+    std::uint32_t overlapped;  ///< How many tiles are, from the second on.
     std::int64_t step[N];
   };
 
-  BoxPlace<N> first_;
+  TilePlace<N> first_;
   int rank_;
   Cut cuts_[kMaxRank];
 };
 
-/// Kernels count blocks, and a block's boxes, in 31 bits.
-inline std::uint32_t require_countable(const char* op, std::int64_t boxes) {
-  if (boxes > std::numeric_limits<int>::max()) {
-    fail(ErrorCode::unsupported, op, "this shape needs ", boxes, " blocks of work; split the call");
+/// Kernels count blocks, and a block's tiles, in 31 bits.
+inline std::uint32_t require_countable(const char* op, std::int64_t tiles) {
+  if (tiles > std::numeric_limits<int>::max()) {
+    fail(ErrorCode::unsupported, op, "this shape needs ", tiles, " blocks of work; split the call");
   }
-  return u32(boxes);
+  return u32(tiles);
 }
 
 }  // namespace csl::detail

@@ -14,36 +14,35 @@
 namespace csl::detail {
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
-inline constexpr bool kHasBulkCopies = false;
+inline constexpr bool kHasTma = false;
 #else
-inline constexpr bool kHasBulkCopies = true;
+inline constexpr bool kHasTma = true;
 #endif
 
 /// The loads into a block's images. Their barrier is at the start of shared memory.
-class ImageLoads {
+class TileLoads {
  public:
-  /// Every thread makes one, once in a kernel. Without `has_bulk`, none may call start_bulk().
-  CSL_INLINE ImageLoads(Block block, bool has_bulk)
-      : block_(block), barrier_{block.shared_begin()}, has_bulk_(kHasBulkCopies && has_bulk) {
+  /// Every thread makes one, once in a kernel. Without `uses_tma`, none may call start_tma().
+  CSL_INLINE TileLoads(Block block, bool uses_tma)
+      : block_(block), barrier_{block, block.shared_begin()}, uses_tma_(kHasTma && uses_tma) {
     // Only the first warp needs this. But after a warp barrier in a branch on the thread's number,
     // ptxas stops using uniform registers for addresses, which costs up to a tenth of the time.
-    if (has_bulk_) {
+    if (uses_tma_) {
       if (block.thread() == 0) {
-        barrier_.start(kWarpThreads);
-        CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);
+        barrier_.init(kWarpThreads);
+        CSL_FROM_SM_90(ptx::fence_proxy_async(ptx::space_shared);)
       }
-      CSL_HOPPER_ASM("bar.warp.sync -1;" : :);
+      CSL_FROM_SM_90(__syncwarp();)
     }
   }
 
-  CSL_INLINE void start_bulk(std::uint32_t image, const char* global, std::uint32_t bytes) const {
+  CSL_INLINE void start_tma([[maybe_unused]] std::uint32_t image,
+                            [[maybe_unused]] const char* global, std::uint32_t bytes) const {
     barrier_.expect(bytes);
-    // With .shared::cluster this would compile to a call into the driver on sm_120, for which the
+    // With space_cluster this would compile to a call into the driver on sm_120, for which the
     // driver reserves gigabytes of local memory.
-    CSL_HOPPER_ASM(
-        "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
-        "[%3];" : : "r"(image),
-        "l"(global), "r"(bytes), "r"(barrier_.address));
+    CSL_FROM_SM_90(ptx::cp_async_bulk(ptx::space_shared, ptx::space_global, block_.shared(image),
+                                      global, bytes, barrier_.get());)
 #ifndef __CUDA_ARCH__
     memcpy(block_.shared(image), global, bytes);
 #endif
@@ -61,48 +60,49 @@ class ImageLoads {
   }
 
   /// Every thread calls this when it is done with the images, before they are loaded again.
-  CSL_INLINE void release_images() const {
-    if (has_bulk_) {
-      CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);
+  CSL_INLINE void release_tiles() const {
+    if (uses_tma_) {
+      CSL_FROM_SM_90(ptx::fence_proxy_async(ptx::space_shared);)
     }
     Block::sync();
   }
 
  private:
   [[nodiscard]] CSL_INLINE bool takes_part() const {
-    return has_bulk_ && block_.thread() < kWarpThreads;
+    return uses_tma_ && block_.thread() < kWarpThreads;
   }
 
   Block block_;
-  ByteBarrier barrier_;
-  bool has_bulk_;
+  Mbarrier barrier_;
+  bool uses_tma_;
   bool is_odd_phase_ = false;
 };
 
 /// The stores from a block's images. They have read the images when this ends.
-class ImageStores {
+class TileStores {
  public:
   /// Every thread makes one, when it has written its share.
-  CSL_INLINE ImageStores(Block block, bool has_bulk) : block_(block), has_bulk_(has_bulk) {
-    if (has_bulk) {
-      CSL_HOPPER_ASM("fence.proxy.async.shared::cta;" : :);
+  CSL_INLINE TileStores(Block block, bool uses_tma) : block_(block), uses_tma_(uses_tma) {
+    if (uses_tma) {
+      CSL_FROM_SM_90(ptx::fence_proxy_async(ptx::space_shared);)
     }
     Block::sync();
   }
 
-  ImageStores(const ImageStores&) = delete;
-  ImageStores& operator=(const ImageStores&) = delete;
+  TileStores(const TileStores&) = delete;
+  TileStores& operator=(const TileStores&) = delete;
 
-  CSL_INLINE ~ImageStores() {
-    if (has_bulk_) {
-      CSL_HOPPER_ASM("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" : :);
+  CSL_INLINE ~TileStores() {
+    if (uses_tma_) {
+      CSL_FROM_SM_90(ptx::cp_async_bulk_commit_group();
+                     ptx::cp_async_bulk_wait_group_read(ptx::n32_t<0>{});)
     }
   }
 
-  CSL_INLINE void start_bulk([[maybe_unused]] char* global, [[maybe_unused]] std::uint32_t image,
-                             [[maybe_unused]] std::uint32_t bytes) const {
-    CSL_HOPPER_ASM("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" : : "l"(global),
-                   "r"(image), "r"(bytes));
+  CSL_INLINE void start_tma([[maybe_unused]] char* global, [[maybe_unused]] std::uint32_t image,
+                            [[maybe_unused]] std::uint32_t bytes) const {
+    CSL_FROM_SM_90(ptx::cp_async_bulk(ptx::space_global, ptx::space_shared, global,
+                                      block_.shared(image), bytes);)
 #ifndef __CUDA_ARCH__
     memcpy(global, block_.shared(image), bytes);
 #endif
@@ -110,7 +110,7 @@ class ImageStores {
 
  private:
   Block block_;
-  bool has_bulk_;
+  bool uses_tma_;
 };
 
 }  // namespace csl::detail

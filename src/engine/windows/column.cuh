@@ -16,48 +16,48 @@
 namespace csl::detail {
 
 /// Where a column starts.
-struct ColumnSite {
+struct ColumnContext {
   const WindowPlan& plan;
-  const BoxPlace<kWindowOperands>& box;
-  BoxCounts index;  ///< In the box.
+  const TilePlace<kWindowOperands>& tile;
+  TileCounts index;  ///< In the tile.
   std::uint32_t rows;
 
-  [[nodiscard]] CSL_INLINE std::uint32_t x() const { return box.address[kOutputX] + index[kX]; }
-  [[nodiscard]] CSL_INLINE std::uint32_t y() const { return box.address[kOutputY] + index[kY]; }
+  [[nodiscard]] CSL_INLINE std::uint32_t x() const { return tile.address[kOutputX] + index[kX]; }
+  [[nodiscard]] CSL_INLINE std::uint32_t y() const { return tile.address[kOutputY] + index[kY]; }
 
-  /// How far a spread column's `lane` is from its first. One past the box repeats the first.
+  /// How far a spread column's `lane` is from its first. One past the tile repeats the first.
   [[nodiscard]] CSL_INLINE std::uint32_t lane_step(int lane) const {
     const std::uint32_t step = lane * plan.spread[kLaneAxis].value();
-    return index[kLaneAxis] + step < box.counts[kLaneAxis] ? step : 0;
+    return index[kLaneAxis] + step < tile.counts[kLaneAxis] ? step : 0;
   }
 
   /// The offset for these strides. An input's leaves out x and y.
   template <bool kIsInput, class Stride>
-  [[nodiscard]] CSL_INLINE Stride offset(const Stride (&strides)[kBoxAxes]) const {
+  [[nodiscard]] CSL_INLINE Stride offset(const Stride (&strides)[kTileAxes]) const {
     const Stride across =
         index[kLaneAxis] * strides[kLaneAxis] + index[kOuterAxis] * strides[kOuterAxis];
     return kIsInput ? across : across + index[kX] * strides[kX] + index[kY] * strides[kY];
   }
 
   [[nodiscard]] CSL_INLINE std::uintptr_t address(WindowOperand o) const {
-    return box.address[o] +
+    return tile.address[o] +
            (o == kWindowInput ? offset<true>(plan.stride[o]) : offset<false>(plan.stride[o]));
   }
 };
 
-/// The images of a box. The input's address is that of x = y = 0, which may lie outside it.
-struct WindowImages {
+/// The images of a tile. The input's address is that of x = y = 0, which may lie outside it.
+struct WindowTiles {
   std::uint32_t input;
   std::uint32_t output;
 };
 
 class StagedInput {
  public:
-  CSL_INLINE StagedInput(Block block, const ColumnSite& site, WindowImages images)
+  CSL_INLINE StagedInput(Block block, const ColumnContext& site, WindowTiles images)
       : block_(block),
-        origin_(images.input + site.offset<true>(site.plan.input_image_stride)),
-        x_stride_(site.plan.input_image_stride[kX]),
-        y_stride_(site.plan.input_image_stride[kY]) {}
+        origin_(images.input + site.offset<true>(site.plan.input_shared_stride)),
+        x_stride_(site.plan.input_shared_stride[kX]),
+        y_stride_(site.plan.input_shared_stride[kY]) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t across(int x) const { return origin_ + x * x_stride_; }
   [[nodiscard]] CSL_INLINE std::uint32_t along(int y) const { return y * y_stride_; }
@@ -73,7 +73,7 @@ class StagedInput {
 
 class DirectOutput {
  public:
-  CSL_INLINE explicit DirectOutput(const ColumnSite& site)
+  CSL_INLINE explicit DirectOutput(const ColumnContext& site)
       : next_(site.address(kWindowOutput)), step_(site.plan.stride[kWindowOutput][kY]) {}
 
   template <int Bytes>
@@ -95,7 +95,7 @@ class Column<ColumnAccess::packed, Size> : public StagedInput, public DirectOutp
  public:
   static constexpr int kLanes = kChunkBytes / Size;
 
-  CSL_INLINE Column(Block block, const ColumnSite& site, WindowImages images)
+  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
       : StagedInput(block, site, images), DirectOutput(site) {}
 
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> read(std::uint32_t offset) const {
@@ -108,14 +108,14 @@ class Column<ColumnAccess::spread, Size> : public StagedInput {
  public:
   static constexpr int kLanes = lanes_of(ColumnAccess::spread, Size);
 
-  CSL_INLINE Column(Block block, const ColumnSite& site, WindowImages images)
-      : StagedInput(block, site, images), step_(site.plan.output_image_stride[kY]) {
+  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
+      : StagedInput(block, site, images), step_(site.plan.output_shared_stride[kY]) {
     const WindowPlan& plan = site.plan;
-    const std::uint32_t first = images.output + site.offset<false>(plan.output_image_stride);
+    const std::uint32_t first = images.output + site.offset<false>(plan.output_shared_stride);
     CSL_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
-      lanes_[lane] = site.lane_step(lane) * plan.input_image_stride[kLaneAxis];
-      next_[lane] = first + site.lane_step(lane) * plan.output_image_stride[kLaneAxis];
+      lanes_[lane] = site.lane_step(lane) * plan.input_shared_stride[kLaneAxis];
+      next_[lane] = first + site.lane_step(lane) * plan.output_shared_stride[kLaneAxis];
     }
   }
 
@@ -144,7 +144,7 @@ class Column<ColumnAccess::wide, Size> : public StagedInput, public DirectOutput
  public:
   static constexpr int kLanes = kChunkBytes / Size;
 
-  CSL_INLINE Column(Block block, const ColumnSite& site, WindowImages images)
+  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
       : StagedInput(block, site, images), DirectOutput(site) {}
 
   template <class OffsetOf>
@@ -159,7 +159,7 @@ class Column<ColumnAccess::direct, Size> : public DirectOutput {
  public:
   static constexpr int kLanes = 1;
 
-  CSL_INLINE Column(Block /*block*/, const ColumnSite& site, WindowImages /*images*/)
+  CSL_INLINE Column(Block /*block*/, const ColumnContext& site, WindowTiles /*images*/)
       : DirectOutput(site), plan_(site.plan), origin_(site.address(kWindowInput)) {}
 
   [[nodiscard]] CSL_INLINE std::uintptr_t across(int x) const {

@@ -53,7 +53,7 @@ struct LrnOp {
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
     Fold<Kind> fold{column, *this, site.plan.y};
     Slide<Kind, Fold<Kind>>(column, site, fold).run_apart();
   }

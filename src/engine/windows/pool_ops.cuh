@@ -11,7 +11,7 @@
 namespace csl::detail {
 
 template <class Kind, class Fold>
-CSL_INLINE void slide_pool(const Kind& column, const ColumnSite& site, Fold& fold) {
+CSL_INLINE void slide_pool(const Kind& column, const ColumnContext& site, Fold& fold) {
   Slide<Kind, Fold>(column, site, fold).template run<3, 2, 5>();
 }
 
@@ -35,7 +35,7 @@ struct MaxPoolOp {
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
     Fold<Kind> fold{column};
     slide_pool(column, site, fold);
   }
@@ -59,7 +59,7 @@ struct IndexedMaxPoolOp {
     };
 
     Kind& column;
-    const ColumnSite& site;
+    const ColumnContext& site;
     bool has_wide_indices;
     std::uintptr_t next_index;
 
@@ -112,7 +112,7 @@ struct IndexedMaxPoolOp {
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
     Fold<Kind> fold{column, site, has_wide_indices, site.address(kIndexOutput)};
     Slide<Kind, Fold<Kind>>(column, site, fold).template run<3, 2>();
   }
@@ -214,20 +214,20 @@ struct AveragePoolOp {
 
   /// Returns whether the means are right, which they are if all are finite.
   template <class Kind>
-  CSL_INLINE bool walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE bool walk(Kind& column, const ColumnContext& site) const {
     Fold<Kind> fold = start(column, site);
     slide_pool(column, site, fold);
     return fold.is_finite;
   }
 
   template <class Kind>
-  CSL_INLINE void walk_carefully(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk_carefully(Kind& column, const ColumnContext& site) const {
     CarefulFold<Kind> fold{start(column, site)};
     Slide<Kind, CarefulFold<Kind>>(column, site, fold).run_apart();
   }
 
   template <class Kind>
-  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnSite& site) const {
+  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnContext& site) const {
     const WindowAxis& x = site.plan.x;
     const Interval taps =
         x.taps_inside(x.origin.whole + static_cast<int>(site.x()) * x.step.whole, counted_x);

@@ -40,7 +40,7 @@ struct NearestOp {
   static constexpr bool kMayWiden = true;
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
     const WindowAxis& x = site.plan.x;
     const WindowAxis& y = site.plan.y;
     Sources<Kind> sources;
@@ -92,7 +92,7 @@ struct BilinearOp {
   }
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnSite& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
     using Values = Lanes<T, Kind::kLanes>;
     constexpr int kCount = Sources<Kind>::kCount;
     Sources<Kind> lefts;

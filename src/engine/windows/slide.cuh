@@ -30,7 +30,7 @@ struct Tap {
 template <class Kind, class Fold>
 class Slide {
  public:
-  CSL_INLINE Slide(const Kind& column, const ColumnSite& site, Fold& fold)
+  CSL_INLINE Slide(const Kind& column, const ColumnContext& site, Fold& fold)
       : column_(column),
         x_(site.plan.x),
         y_(site.plan.y),

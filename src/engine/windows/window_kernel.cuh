@@ -38,80 +38,82 @@ struct WindowKernel {
   [[nodiscard]] Grid grid() const { return {plan.blocks, plan.threads, plan.shared_bytes}; }
 
   CSL_INLINE void operator()(Block block) const {
-    const Place box =
+    const Place tile =
         plan.grid.advance(plan.grid.first<kWindowOperands>(), block.index(), 0, plan.grid.rank());
-    WindowImages images{};
+    WindowTiles images{};
     if constexpr (kAccess == ColumnAccess::direct) {
       block.await_inputs();
     } else {
-      images = {load(block, box),
-                image_origin(block, plan.output_image_begin, box.address[kWindowOutput])};
+      images = {load(block, tile),
+                shared_origin(block, plan.output_shared_begin, tile.address[kWindowOutput])};
     }
     CSL_NO_UNROLL
     for (const std::uint32_t number : block.share(plan.columns)) {
       if constexpr (kMayOverflow<Op>) {
         bool is_right = true;
-        with_column(block, box, images, number, [&](auto& column, const ColumnSite& site) {
+        with_column(block, tile, images, number, [&](auto& column, const ColumnContext& site) {
           is_right = op.walk(column, site);
         });
         if (CSL_UNLIKELY(!is_right)) {
           with_column(
-              block, box, images, opaque(number),
-              [&](auto& column, const ColumnSite& site) { op.walk_carefully(column, site); });
+              block, tile, images, opaque(number),
+              [&](auto& column, const ColumnContext& site) { op.walk_carefully(column, site); });
         }
       } else {
-        with_column(block, box, images, number,
-                    [&](auto& column, const ColumnSite& site) { op.walk(column, site); });
+        with_column(block, tile, images, number,
+                    [&](auto& column, const ColumnContext& site) { op.walk(column, site); });
       }
     }
     if constexpr (kAccess == ColumnAccess::spread) {
-      const BoxMover<Op::kSize> mover(block, plan.output, box.address[kWindowOutput], images.output,
-                                      box.counts);
-      mover.start_store(ImageStores(block, plan.output.is_bulk));
+      const TileMover<Op::kSize> mover(block, plan.output, tile.address[kWindowOutput],
+                                       images.output, tile.counts);
+      mover.start_store(TileStores(block, plan.output.uses_tma));
     }
   }
 
  private:
-  using Place = BoxPlace<kWindowOperands>;
+  using Place = TilePlace<kWindowOperands>;
 
-  /// Returns WindowImages::input.
-  [[nodiscard]] CSL_INLINE std::uint32_t load(Block block, const Place& box) const {
+  /// Returns WindowTiles::input.
+  [[nodiscard]] CSL_INLINE std::uint32_t load(Block block, const Place& tile) const {
     const Interval xs = plan.stages_all_x ? Interval{0, plan.x.extent}
-                                          : plan.x.sources(box.address[kOutputX], box.counts[kX]);
+                                          : plan.x.sources(tile.address[kOutputX], tile.counts[kX]);
     const Interval ys = plan.stages_all_y ? Interval{0, plan.y.extent}
-                                          : plan.y.sources(box.address[kOutputY], box.counts[kY]);
-    BoxCounts counts = box.counts;
+                                          : plan.y.sources(tile.address[kOutputY], tile.counts[kY]);
+    TileCounts counts = tile.counts;
     counts[kX] = xs.end - xs.begin;
     counts[kY] = ys.end - ys.begin;
-    const std::uintptr_t address = box.address[kWindowInput] +
+    const std::uintptr_t address = tile.address[kWindowInput] +
                                    xs.begin * plan.stride[kWindowInput][kX] +
                                    ys.begin * plan.stride[kWindowInput][kY];
-    const std::uint32_t image = image_origin(block, kImagesBegin, address);
-    const BoxMover<Op::kSize> mover(block, plan.input, address, image, counts);
-    ImageLoads loads(block, plan.input.is_bulk);
+    const std::uint32_t image = shared_origin(block, kTilesBegin, address);
+    const TileMover<Op::kSize> mover(block, plan.input, address, image, counts);
+    TileLoads loads(block, plan.input.uses_tma);
     block.await_inputs();
     mover.start_load(loads);
     loads.finish();
-    return image - xs.begin * plan.input_image_stride[kX] - ys.begin * plan.input_image_stride[kY];
+    return image - xs.begin * plan.input_shared_stride[kX] -
+           ys.begin * plan.input_shared_stride[kY];
   }
 
-  /// Calls `walk(column, site)` if the box has a column of this number.
+  /// Calls `walk(column, site)` if the tile has a column of this number.
   template <class Walk>
-  CSL_INLINE void with_column(Block block, const Place& box, WindowImages images,
+  CSL_INLINE void with_column(Block block, const Place& tile, WindowTiles images,
                               std::uint32_t number, const Walk& walk) const {
     using Kind = Column<kAccess, Op::kSize>;
-    BoxCounts index;
+    TileCounts index;
     bool is_inside = true;
     CSL_UNROLL
-    for (int axis = 0; axis < kBoxAxes; ++axis) {
+    for (int axis = 0; axis < kTileAxes; ++axis) {
       index[axis] = number / plan.period[axis] % plan.spread[axis];
       index[axis] *= axis == kY ? plan.column_rows : 1;
       index[axis] *=
           axis == axis_of_lanes(kAccess) && kAccess != ColumnAccess::spread ? Kind::kLanes : 1;
-      is_inside = is_inside && index[axis] < box.counts[axis];
+      is_inside = is_inside && index[axis] < tile.counts[axis];
     }
     if (is_inside) {
-      const ColumnSite site{plan, box, index, lesser(plan.column_rows, box.counts[kY] - index[kY])};
+      const ColumnContext site{plan, tile, index,
+                               lesser(plan.column_rows, tile.counts[kY] - index[kY])};
       Kind column(block, site, images);
       walk(column, site);
     }

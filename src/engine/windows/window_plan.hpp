@@ -3,7 +3,7 @@
 // A window op makes each output from a few inputs that lie close together on two axes, x and y:
 // pooling, resizing and, with its channels for y, LRN.
 //
-// A block stages the inputs of a box of outputs (box.hpp). A thread takes a *column* of the box:
+// A block stages the inputs of a tile of outputs (tile.hpp). A thread takes a *column* of the tile:
 // one x, a stretch of y, and several *lanes* of another axis. So its lanes share all work on
 // coordinates, and as it walks along y it reduces each input row across x only once.
 
@@ -26,8 +26,8 @@ enum WindowOperand : std::uint8_t {
   kWindowOperands
 };
 
-/// The box's axes.
-enum WindowBoxAxis : std::uint8_t { kLaneAxis, kX, kY, kOuterAxis };
+/// The tile's axes.
+enum WindowTileAxis : std::uint8_t { kLaneAxis, kX, kY, kOuterAxis };
 
 /// How a column meets memory.
 enum class ColumnAccess : std::uint8_t {
@@ -47,14 +47,14 @@ CSL_INLINE constexpr int lanes_of(ColumnAccess access, std::int64_t element_size
   return access == ColumnAccess::spread ? spread : 1;
 }
 
-CSL_INLINE constexpr WindowBoxAxis axis_of_lanes(ColumnAccess access) {
+CSL_INLINE constexpr WindowTileAxis axis_of_lanes(ColumnAccess access) {
   return access == ColumnAccess::wide ? kX : kLaneAxis;
 }
 
 struct WindowPlan {
   static constexpr Kernel kKernel = Kernel::windows;
 
-  BoxGrid<kWindowOperands> grid;
+  TileGrid<kWindowOperands> grid;
   WindowAxis x;
   WindowAxis y;
   bool stages_all_x;
@@ -65,18 +65,18 @@ struct WindowPlan {
   std::uint32_t threads;
   std::uint32_t shared_bytes;
 
-  /// Column number / period % spread is a column's place on an axis of the box.
+  /// Column number / period % spread is a column's place on an axis of the tile.
   std::uint32_t columns;
-  FastDivisor period[kBoxAxes];
-  FastDivisor spread[kBoxAxes];
+  FastDivisor period[kTileAxes];
+  FastDivisor spread[kTileAxes];
   std::uint32_t column_rows;
 
-  std::int64_t stride[kWindowOperands][kBoxAxes];
-  std::uint32_t input_image_stride[kBoxAxes];
-  std::uint32_t output_image_stride[kBoxAxes];
-  std::uint32_t output_image_begin;
-  BoxCopy input;
-  BoxCopy output;
+  std::int64_t stride[kWindowOperands][kTileAxes];
+  std::uint32_t input_shared_stride[kTileAxes];
+  std::uint32_t output_shared_stride[kTileAxes];
+  std::uint32_t output_shared_begin;
+  TileCopy input;
+  TileCopy output;
 
   [[nodiscard, gnu::cold]] std::string describe() const;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tile/tuning.hpp"
+#include "csl/engine/core/tuning.hpp"
 #include "engine/windows/window_call.hpp"
 
 namespace csl::detail {

@@ -10,7 +10,7 @@ using std::int64_t;
 using Axis = WindowWork::Axis;
 
 /// Lanes run along the input's fastest other axis, unless that is too short for them.
-std::array<Axis, kBoxAxes> choose_axes(const WindowWork& work) {
+std::array<Axis, kTileAxes> choose_axes(const WindowWork& work) {
   Axis lanes = work.others.axes[0];
   Axis outer = work.others.rank > 1 ? work.others.axes[1] : Axis{1, {}};
   if (2 * lanes.extent <= lanes_of(ColumnAccess::spread, work.others.element_size[kWindowInput]) &&
@@ -28,8 +28,8 @@ int64_t staged(const WindowAxis& axis, int64_t outputs) {
 
 }  // namespace
 
-WindowBoxes::WindowBoxes(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
-                         bool may_widen)
+WindowTiling::WindowTiling(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
+                           bool may_widen)
     : work_(work),
       limits_(limits),
       size_(work.others.element_size[kWindowInput]),
@@ -49,72 +49,72 @@ WindowBoxes::WindowBoxes(const WindowWork& work, const DeviceLimits& limits, boo
   }
 }
 
-int64_t WindowBoxes::wanted_threads(const PerBoxAxis& box) const {
+int64_t WindowTiling::wanted_threads(const PerTileAxis& tile) const {
   const int64_t each = access_ == ColumnAccess::direct
                            ? 1
                            : tuning::thread_bytes(limits_, total_, tuning::kWindowThreadBytes);
-  return std::clamp<int64_t>(bytes(box) / each, kWarpThreads, kMaxWindowThreads);
+  return std::clamp<int64_t>(bytes(tile) / each, kWarpThreads, kMaxWindowThreads);
 }
 
-Box WindowBoxes::unbounded(WindowOperand o) const {
-  Box box{{}, {}, {}, size_, kChunkBytes};
-  for (int axis = 0; axis < kBoxAxes; ++axis) {
-    box.extent[axis] = axes_[axis].extent;
-    box.stride[axis] = axes_[axis].stride[o];
+GlobalTile WindowTiling::unbounded(WindowOperand o) const {
+  GlobalTile tile{{}, {}, {}, size_, kChunkBytes};
+  for (int axis = 0; axis < kTileAxes; ++axis) {
+    tile.extent[axis] = axes_[axis].extent;
+    tile.stride[axis] = axes_[axis].stride[o];
   }
   if (o == kWindowInput) {
-    box.extent[kX] = work_.x.extent;
-    box.extent[kY] = work_.y.extent;
+    tile.extent[kX] = work_.x.extent;
+    tile.extent[kY] = work_.y.extent;
   }
-  return box;
+  return tile;
 }
 
 /// Whether an operand is whole aligned packs along an axis.
-bool WindowBoxes::has_packs(WindowOperand o, int along) const {
+bool WindowTiling::has_packs(WindowOperand o, int along) const {
   int64_t alignment =
       work_.others.stride_alignment(o, 2, alignment_of(work_.others.address[o], kChunkBytes));
-  for (int axis = 0; axis < kBoxAxes; ++axis) {
+  for (int axis = 0; axis < kTileAxes; ++axis) {
     alignment =
         alignment_of(axis == along ? axes_[axis].extent * size_ : axes_[axis].stride[o], alignment);
   }
   return axes_[along].stride[o] == size_ && alignment == kChunkBytes;
 }
 
-bool WindowBoxes::skips_most_inputs() const {
+bool WindowTiling::skips_most_inputs() const {
   const auto gaps = [](const WindowAxis& axis) {
     return std::max(axis.step.whole / (axis.reach() + 1), 1);
   };
   return int64_t{gaps(work_.x)} * gaps(work_.y) >= 8;
 }
 
-PerBoxAxis WindowBoxes::smallest_box() const {
-  PerBoxAxis box{1, 1, 1, 1};
-  box[axis_of_lanes(access_)] = std::min(lanes(), axes_[axis_of_lanes(access_)].extent);
-  return box;
+PerTileAxis WindowTiling::smallest_tile() const {
+  PerTileAxis tile{1, 1, 1, 1};
+  tile[axis_of_lanes(access_)] = std::min(lanes(), axes_[axis_of_lanes(access_)].extent);
+  return tile;
 }
 
-PerBoxAxis WindowBoxes::sources(const PerBoxAxis& box) const {
-  return {box[kLaneAxis], staged(work_.x, box[kX]), staged(work_.y, box[kY]), box[kOuterAxis]};
+PerTileAxis WindowTiling::sources(const PerTileAxis& tile) const {
+  return {tile[kLaneAxis], staged(work_.x, tile[kX]), staged(work_.y, tile[kY]), tile[kOuterAxis]};
 }
 
 /// It saturates, since a window may be as large as a tensor.
-int64_t WindowBoxes::bytes_in(const PerBoxAxis& extent) const {
+int64_t WindowTiling::bytes_in(const PerTileAxis& extent) const {
   return std::min(extent[kX] * extent[kY], kMaxCoordinate) * extent[kLaneAxis] *
          extent[kOuterAxis] * size_;
 }
 
-int64_t WindowBoxes::bytes(const PerBoxAxis& box) const {
-  const int64_t output = bytes_in(box);
+int64_t WindowTiling::bytes(const PerTileAxis& tile) const {
+  const int64_t output = bytes_in(tile);
   if (access_ == ColumnAccess::direct) {
     return output;
   }
-  const int64_t input = bytes_in(sources(box));
+  const int64_t input = bytes_in(sources(tile));
   return access_ == ColumnAccess::spread ? input + output : std::max(input, output);
 }
 
 /// In bytes for each output. It counts halos, short runs and short columns.
-double WindowBoxes::cost(const PerBoxAxis& box) const {
-  const auto traffic = [&](WindowOperand o, const PerBoxAxis& extent, const AxisOrder& order) {
+double WindowTiling::cost(const PerTileAxis& tile) const {
+  const auto traffic = [&](WindowOperand o, const PerTileAxis& extent, const AxisOrder& order) {
     int64_t run = size_;
     for (const int axis : order) {
       run *= axes_[axis].stride[o] == run ? extent[axis] : 1;
@@ -124,17 +124,17 @@ double WindowBoxes::cost(const PerBoxAxis& box) const {
     return static_cast<double>(bytes_in(extent)) *
            (1 + static_cast<double>(per_run) / static_cast<double>(run));
   };
-  const double output = traffic(kWindowOutput, box, output_order_);
+  const double output = traffic(kWindowOutput, tile, output_order_);
   if (access_ == ColumnAccess::direct) {
-    return output / static_cast<double>(bytes_in(box));
+    return output / static_cast<double>(bytes_in(tile));
   }
-  return (traffic(kWindowInput, sources(box), input_order_) + output) /
-         static_cast<double>(bytes_in(box)) *
-         (1 + tuning::kColumnPercent / 100.0 / static_cast<double>(box[kY]));
+  return (traffic(kWindowInput, sources(tile), input_order_) + output) /
+         static_cast<double>(bytes_in(tile)) *
+         (1 + tuning::kColumnPercent / 100.0 / static_cast<double>(tile[kY]));
 }
 
-/// About `wanted`, for boxes of even size that keep to whole lanes and sectors.
-int64_t WindowBoxes::even_extent(int axis, int64_t wanted) const {
+/// About `wanted`, for tiles of even size that keep to whole lanes and sectors.
+int64_t WindowTiling::even_extent(int axis, int64_t wanted) const {
   const int64_t extent = axes_[axis].extent;
   int64_t unit = axis == axis_of_lanes(access_) ? lanes() : 1;
   if (axes_[axis].stride[kWindowOutput] == size_ && wanted * size_ >= kSectorBytes) {
@@ -144,47 +144,47 @@ int64_t WindowBoxes::even_extent(int axis, int64_t wanted) const {
 }
 
 /// Doubles whichever axis helps most, and at last fills what room is left.
-PerBoxAxis WindowBoxes::grow_box(PerBoxAxis box, int64_t most_bytes) const {
+PerTileAxis WindowTiling::grow_tile(PerTileAxis tile, int64_t most_bytes) const {
   while (true) {
-    const int64_t used = bytes(box);
-    PerBoxAxis best = box;
+    const int64_t used = bytes(tile);
+    PerTileAxis best = tile;
     double least = std::numeric_limits<double>::infinity();
     for (const int axis : {kX, kY, kLaneAxis, kOuterAxis}) {
-      if (box[axis] == axes_[axis].extent) {
+      if (tile[axis] == axes_[axis].extent) {
         continue;
       }
-      PerBoxAxis grown = box;
-      grown[axis] = even_extent(axis, 2 * box[axis]);
+      PerTileAxis grown = tile;
+      grown[axis] = even_extent(axis, 2 * tile[axis]);
       if (bytes(grown) > most_bytes + most_bytes / 8) {
-        grown[axis] = even_extent(axis, std::max(box[axis], box[axis] * most_bytes / used));
+        grown[axis] = even_extent(axis, std::max(tile[axis], tile[axis] * most_bytes / used));
       }
-      if (grown[axis] > box[axis] && bytes(grown) <= most_bytes + most_bytes / 8) {
+      if (grown[axis] > tile[axis] && bytes(grown) <= most_bytes + most_bytes / 8) {
         if (const double price = cost(grown); price < least) {
           least = price;
           best = grown;
         }
       }
     }
-    if (best == box) {
-      return box;
+    if (best == tile) {
+      return tile;
     }
-    box = best;
+    tile = best;
   }
 }
 
-PerBoxAxis WindowBoxes::choose(int64_t most_bytes) {
-  if (skips_most_inputs() || bytes(smallest_box()) > most_bytes) {
+PerTileAxis WindowTiling::choose(int64_t most_bytes) {
+  if (skips_most_inputs() || bytes(smallest_tile()) > most_bytes) {
     access_ = ColumnAccess::direct;
   }
   if (access_ == ColumnAccess::direct) {
-    return grow_box(smallest_box(), kMaxWindowThreads * size_);
+    return grow_tile(smallest_tile(), kMaxWindowThreads * size_);
   }
-  const int64_t usual = std::max(tuning::box_bytes(limits_, total_, tuning::kWindowBoxBytes),
-                                 2 * bytes(smallest_box()));
-  const PerBoxAxis box = grow_box(smallest_box(), std::min(most_bytes, usual));
-  // A larger box must pay for the blocks that it crowds out.
-  const PerBoxAxis larger = grow_box(box, std::min(most_bytes, usual * 3 / 2));
-  return cost(larger) * (1 + tuning::kLargerBoxPercent / 100.0) < cost(box) ? larger : box;
+  const int64_t usual = std::max(tuning::tile_bytes(limits_, total_, tuning::kWindowTileBytes),
+                                 2 * bytes(smallest_tile()));
+  const PerTileAxis tile = grow_tile(smallest_tile(), std::min(most_bytes, usual));
+  // A larger tile must pay for the blocks that it crowds out.
+  const PerTileAxis larger = grow_tile(tile, std::min(most_bytes, usual * 3 / 2));
+  return cost(larger) * (1 + tuning::kLargerTilePercent / 100.0) < cost(tile) ? larger : tile;
 }
 
 }  // namespace csl::detail

@@ -3,45 +3,45 @@
 #include <array>
 #include <cstdint>
 
-#include "engine/tile/tuning.hpp"
+#include "csl/engine/core/tuning.hpp"
 #include "engine/windows/window_call.hpp"
 
 namespace csl::detail {
 
-/// Chooses a window op's box of outputs, and how its columns meet memory.
-class WindowBoxes {
+/// Chooses a window op's tile of outputs, and how its columns meet memory.
+class WindowTiling {
  public:
-  WindowBoxes(const WindowWork& work, const DeviceLimits& limits, bool may_pack, bool may_widen);
+  WindowTiling(const WindowWork& work, const DeviceLimits& limits, bool may_pack, bool may_widen);
 
-  /// A box whose images hold about `most_bytes` at most. If there is none, access() turns direct.
-  [[nodiscard]] PerBoxAxis choose(std::int64_t most_bytes);
+  /// A tile whose images hold about `most_bytes` at most. If there is none, access() turns direct.
+  [[nodiscard]] PerTileAxis choose(std::int64_t most_bytes);
 
   [[nodiscard]] ColumnAccess access() const { return access_; }
   [[nodiscard]] std::int64_t lanes() const { return lanes_of(access_, size_); }
-  [[nodiscard]] const WindowWork::Axis& axis(int box_axis) const { return axes_[box_axis]; }
+  [[nodiscard]] const WindowWork::Axis& axis(int tile_axis) const { return axes_[tile_axis]; }
 
-  /// All of the input or the output, along the box's axes.
-  [[nodiscard]] Box unbounded(WindowOperand o) const;
+  /// All of the input or the output, along the tile's axes.
+  [[nodiscard]] GlobalTile unbounded(WindowOperand o) const;
 
-  /// The extents of the inputs that a box stages.
-  [[nodiscard]] PerBoxAxis sources(const PerBoxAxis& box) const;
+  /// The extents of the inputs that a tile stages.
+  [[nodiscard]] PerTileAxis sources(const PerTileAxis& tile) const;
 
-  [[nodiscard]] std::int64_t wanted_threads(const PerBoxAxis& box) const;
+  [[nodiscard]] std::int64_t wanted_threads(const PerTileAxis& tile) const;
 
  private:
   [[nodiscard]] bool has_packs(WindowOperand o, int along) const;
   [[nodiscard]] bool skips_most_inputs() const;
-  [[nodiscard]] PerBoxAxis smallest_box() const;
-  [[nodiscard]] std::int64_t bytes_in(const PerBoxAxis& extent) const;
-  [[nodiscard]] std::int64_t bytes(const PerBoxAxis& box) const;
-  [[nodiscard]] double cost(const PerBoxAxis& box) const;
+  [[nodiscard]] PerTileAxis smallest_tile() const;
+  [[nodiscard]] std::int64_t bytes_in(const PerTileAxis& extent) const;
+  [[nodiscard]] std::int64_t bytes(const PerTileAxis& tile) const;
+  [[nodiscard]] double cost(const PerTileAxis& tile) const;
   [[nodiscard]] std::int64_t even_extent(int axis, std::int64_t wanted) const;
-  [[nodiscard]] PerBoxAxis grow_box(PerBoxAxis box, std::int64_t most_bytes) const;
+  [[nodiscard]] PerTileAxis grow_tile(PerTileAxis tile, std::int64_t most_bytes) const;
 
   const WindowWork& work_;
   const DeviceLimits& limits_;
   std::int64_t size_;
-  std::array<WindowWork::Axis, kBoxAxes> axes_;
+  std::array<WindowWork::Axis, kTileAxes> axes_;
   AxisOrder input_order_;
   AxisOrder output_order_;
   std::int64_t total_;

@@ -11,7 +11,7 @@ void csl::detail::copy_as(const char* op, Executor executor, const AnySpan& out,
     return;
   }
   Geometry<2> geometry(operands);
-  geometry.widen(kChunkBytes);
+  geometry.vectorise(kChunkBytes);
   dispatch_size<kChunkBytes>(geometry.element_size[0], [&](auto size) {
     using Element = Bits<size()>;
     run_elementwise<kBuiltBackends>(op, executor, PackOp<fn::Identity, Element, Element>{},

@@ -21,7 +21,7 @@ void csl::detail::fill_as(const char* op, Executor executor, const AnySpan& out,
   }
   const auto pattern = bit_cast<Bits<8>>(bit_pattern(out.dtype(), value));
   Geometry<1> geometry(operands);
-  geometry.widen(sizeof(pattern));
+  geometry.vectorise(sizeof(pattern));
   dispatch_size<sizeof(pattern)>(geometry.element_size[0], [&](auto size) {
     using Element = Bits<size()>;
     const PackOp<fn::Constant<Element>, Element> constant({lane_of<size()>(pattern, 0)});

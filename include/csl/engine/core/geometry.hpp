@@ -144,11 +144,11 @@ struct Geometry {
   }
 
   /// Whether an operand is broadcast so widely that it is a small part of the traffic.
-  [[nodiscard]] bool is_minor(std::size_t o) const { return repeats(o) >= kSectorBytes; }
+  [[nodiscard]] bool is_broadcast(std::size_t o) const { return repeats(o) >= kSectorBytes; }
 
   /// Joins neighbouring elements into wider ones, up to `widest` bytes, where each of the first
   /// `moved` operands keeps them together and aligned. Only for ops that treat all lanes alike.
-  void widen(std::int64_t widest, std::size_t moved = N) {
+  void vectorise(std::int64_t widest, std::size_t moved = N) {
     std::int64_t width = alignment_of(axes[0].extent * element_size[0], widest);
     for (std::size_t o = 0; o < moved; ++o) {
       width = is_dense(o) ? stride_alignment(o, 1, alignment_of(address[o], width)) : 1;

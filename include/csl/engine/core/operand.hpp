@@ -56,7 +56,7 @@ CSL_INLINE char* pointer_to(std::uintptr_t address) {
 }
 
 /// The elements between the start of a cache line and `address`.
-inline std::int64_t lead_in_line(std::uintptr_t address, std::int64_t element_size) {
+inline std::int64_t alignment_peel(std::uintptr_t address, std::int64_t element_size) {
   return static_cast<std::int64_t>(address % kLineBytes) / element_size;
 }
 

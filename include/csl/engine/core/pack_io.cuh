@@ -81,7 +81,7 @@ class PackSlot {
 /// A pack on its way from memory. A misaligned pack of small elements is fetched as the aligned
 /// words that cover it, and shifted only when it is needed.
 template <int Size, int Lanes>
-class Window {
+class MisalignedPack {
   static constexpr int kBytes = Size * Lanes;
   static constexpr int kWords = Bits<kBytes>::kWords;
 
@@ -106,9 +106,9 @@ class Window {
 
   /// The same for its bytes from `begin` on.
   CSL_INLINE void fetch_tail(const char* base, std::uint32_t offset, int begin) {
-    const int lead = static_cast<int>(offset % 4);
+    const int peel = static_cast<int>(offset % 4);
     fetch_if(base, offset, [&](int first_byte) {
-      return first_byte + 4 > begin + lead && (first_byte < kBytes || first_byte < kBytes + lead);
+      return first_byte + 4 > begin + peel && (first_byte < kBytes || first_byte < kBytes + peel);
     });
   }
 
@@ -148,10 +148,10 @@ class Window {
 
 /// Reads a pack of a contiguous input by the widest loads that stay inside it.
 template <int Size, int Lanes>
-CSL_INLINE Window<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
+CSL_INLINE MisalignedPack<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
   const std::uint32_t offset = input.begin + first * Size;
   const char* const address = input.base + offset;
-  Window<Size, Lanes> window;
+  MisalignedPack<Size, Lanes> window;
   if (offset % load_alignment(Size * Lanes) == 0) {
     window.hold(load_bits<Size * Lanes>(address));
   } else if (Size < 4 && window.fits(input, offset)) {

@@ -68,14 +68,14 @@ CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes])
 #pragma nv_diag_error 20011, 20013, 20014, 20015
 #endif
 
-/// A functor may have `shortcut(bool& holds, inputs...)`, which has no branch, and clears `holds`
+/// A functor may have `fast_path(bool& holds, inputs...)`, which has no branch, and clears `holds`
 /// where its result may be wrong. A pack then branches once, not once a lane.
 template <class Functor, class Inputs, class = void>
-inline constexpr bool kHasShortcut = false;
+inline constexpr bool kHasFastPath = false;
 
 template <class Functor, class... In>
-inline constexpr bool kHasShortcut<Functor, TypeList<In...>,
-                                   std::void_t<decltype(std::declval<const Functor&>().shortcut(
+inline constexpr bool kHasFastPath<Functor, TypeList<In...>,
+                                   std::void_t<decltype(std::declval<const Functor&>().fast_path(
                                        std::declval<bool&>(), std::declval<In>()...))>> = true;
 
 template <class Functor, class... In>
@@ -95,10 +95,10 @@ struct PackOp : Signature<sizeof(Out), sizeof(In)...> {
   [[nodiscard]] CSL_INLINE Bits<sizeof(Out) * Lanes> apply(const Packs&... packs) const {
     if constexpr (std::is_same_v<Functor, fn::Identity> && (std::is_same_v<Out, In> && ...)) {
       return (packs, ...);
-    } else if constexpr (kHasShortcut<Functor, TypeList<Wide<In>...>>) {
+    } else if constexpr (kHasFastPath<Functor, TypeList<Wide<In>...>>) {
       bool holds = true;
       const auto results = map_lanes<Lanes>(
-          [&](int lane) { return functor.shortcut(holds, widen_lane<In>(packs, lane)...); });
+          [&](int lane) { return functor.fast_path(holds, widen_lane<In>(packs, lane)...); });
       if (holds) {
         return results;
       }

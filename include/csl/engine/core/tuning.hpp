@@ -53,7 +53,7 @@ inline constexpr std::int64_t kSteppedPackBytes = 32;
 inline constexpr std::int64_t kShortRunBytes = 128;
 /// ...unless it is small enough to stay in L1, which a widely broadcast one does more easily.
 inline constexpr std::int64_t kCachedInputBytes = 4096;
-inline constexpr std::int64_t kCachedMinorInputBytes = 96 << 10;
+inline constexpr std::int64_t kCachedBroadcastBytes = 96 << 10;
 
 /// Tiles and slabs shrink, to a point, until there are this many blocks: just under two for each
 /// SM, so that rounding does not give some SMs a third.
@@ -94,13 +94,88 @@ inline constexpr std::int64_t kWalkThreadsPerSm = 93;
 inline constexpr std::int64_t kQuicklySearchedParts = 16;
 
 /// Runs of bytes this many times as long as their seams are copied in chunks, not walked.
-inline constexpr std::int64_t kRunPerSeam = 28;
+inline constexpr std::int64_t kRunPerBoundary = 28;
 
 /// Misaligned rows of a gather or scatter are moved in packs from this length.
 inline constexpr std::int64_t kPackedRowBytes = 64;
 
 /// From this size, a part of a concat or split that is transposed is worth a launch of its own.
 inline constexpr std::int64_t kLoneTransposedBytes = 256 << 10;
+
+// The row and window engines.
+
+/// A small call shrinks its tiles and its threads' shares until a processor has this many of each,
+/// but not below these sizes.
+inline constexpr std::int64_t kTilesPerSm = 6;
+inline constexpr std::int64_t kThreadsPerSm = 512;
+inline constexpr std::int64_t kLeastStagedBytes = 1024;
+inline constexpr std::int64_t kLeastThreadBytes = 32;
+
+/// The bytes for a tile, up to `usual`, that spread a call of `total` bytes over the GPU.
+inline std::int64_t tile_bytes(const DeviceLimits& limits, std::int64_t total, std::int64_t usual) {
+  return clamped(total / (limits.sm_count * kTilesPerSm), kLeastStagedBytes, usual);
+}
+
+/// The same for a thread.
+inline std::int64_t thread_bytes(const DeviceLimits& limits, std::int64_t total,
+                                 std::int64_t usual) {
+  return clamped(total / (limits.sm_count * kThreadsPerSm), kLeastThreadBytes, usual);
+}
+
+/// Shorter runs are copied faster by the threads than by the copy engine.
+inline constexpr std::int64_t kTmaRunBytes = 4096;
+
+// Rows in registers.
+
+/// Rows of these sizes are held. So are any that can be, if a processor gets only kBriefBytes.
+inline constexpr std::int64_t kLeastRegisterRowBytes = 192;
+inline constexpr std::int64_t kMostRegisterRowBytes = 128 << 10;
+inline constexpr std::int64_t kBriefBytes = 176 << 10;
+inline constexpr std::int64_t kRegisterBlockThreads = 128;
+inline constexpr std::int64_t kRegisterSplitThreads = 256;
+
+// Rows in tiles.
+
+/// A tile of whole rows, and a thread's share of it.
+inline constexpr std::int64_t kRowTileBytes = 16384;
+inline constexpr std::int64_t kThreadBytes = 150;
+/// Rows that need a larger tile than kLoneRowBytes are cut into parts for a cluster.
+inline constexpr std::int64_t kLoneRowBytes = 49152;
+inline constexpr std::int64_t kSplitBytes = 32768;
+inline constexpr std::int64_t kLeastSplitBytes = 8192;
+inline constexpr std::int64_t kSplitThreadBytes = 240;
+/// Rows that are streamed take steps of kStepBytes, in this many blocks. Where there cannot be
+/// that many, the tiles of a processor hold this much of its shared memory together.
+inline constexpr std::int64_t kStepBytes = 28672;
+inline constexpr std::int64_t kRowBlocksPerSm = 12;
+inline constexpr std::int64_t kStreamedPercent = 85;
+/// A misaligned line is read in packs if it has this many.
+inline constexpr std::int64_t kPackedSegmentPacks = 6;
+/// Each thread merges up to this many states by itself.
+inline constexpr std::int64_t kSerialStates = 4;
+
+/// The row planner's costs, in bytes of a copy: of a run, one that splits sectors as it is read or
+/// as it is written, a thread, and for each SM the further launches for scratch memory.
+inline constexpr std::int64_t kRunCost = 14;
+inline constexpr std::int64_t kSplitReadCost = 42;
+inline constexpr std::int64_t kSplitWriteCost = 336;
+inline constexpr std::int64_t kThreadCost = 12;
+inline constexpr std::int64_t kScratchCostPerSm = 93 << 10;
+/// A cluster takes this much longer, and twice as long if a block is sent kCostlyStates.
+inline constexpr std::int64_t kClusterPercent = 8;
+inline constexpr std::int64_t kCostlyStates = 4096;
+
+// Windows.
+
+/// A tile is half as large again as kWindowTileBytes if that saves this much.
+inline constexpr std::int64_t kWindowTileBytes = 37000;
+inline constexpr std::int64_t kLargerTilePercent = 8;
+inline constexpr std::int64_t kWindowThreadBytes = 352;
+/// The cost in bytes of a run, and of a misaligned one of the output.
+inline constexpr std::int64_t kWindowRunCost = 80;
+inline constexpr std::int64_t kSplitWindowRunCost = 600;
+/// A column's set-up costs this much of one of its outputs.
+inline constexpr std::int64_t kColumnPercent = 50;
 
 }  // namespace tuning
 }  // namespace csl::detail

@@ -66,13 +66,13 @@ struct FlatPlan {
 
   Region operands[N];
   std::int32_t count;
-  std::int32_t lead;  ///< Elements between the start of the output's first line and the output.
+  std::int32_t peel;  ///< Elements between the start of the output's first line and the output.
   std::uint32_t bytes_ahead;  ///< How early to prefetch the inputs.
 
   FlatPlan(const Geometry<N>& geometry, const DeviceLimits& limits)
       : count(static_cast<std::int32_t>(geometry.count())),
-        lead(
-            static_cast<std::int32_t>(lead_in_line(geometry.address[0], geometry.element_size[0]))),
+        peel(static_cast<std::int32_t>(
+            alignment_peel(geometry.address[0], geometry.element_size[0]))),
         bytes_ahead(u32(tuning::prefetch_bytes(limits))) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o] = region_of(geometry.bytes(o));
@@ -90,7 +90,7 @@ enum class Access : std::uint32_t {
   aligned,     ///< One vector load.
   one_value,   ///< One element, broadcast.
   two_values,  ///< The pack may end one broadcast run and start the next.
-  windows,     ///< Words from one or two contiguous runs of small elements, at any alignment.
+  shifted,     ///< Words from one or two contiguous runs of small elements, at any alignment.
   threes,      ///< The same three values over and over, as for the channels of RGB pixels.
   fours,       ///< Likewise with two or four.
   gather,      ///< Element by element.
@@ -105,31 +105,31 @@ struct StridedPlan {
   std::int32_t row_length;
   std::uint32_t packs;
   FastDivisor packs_per_row;
-  std::uint32_t lead_mask;     ///< A row's first pack starts at its offset with these bits cleared.
+  std::uint32_t peel_mask;     ///< A row's first pack starts at its offset with these bits cleared.
   std::uint32_t rows_ahead;    ///< How early to prefetch rows that end inside sectors; 0 for never.
   bool reuses_inputs = N > 1;  ///< All are broadcast widely, so L1 is better kept for them.
   Access access[N];
   std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
   MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
 
-  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool works_long,
+  CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool is_instruction_bound,
                            const DeviceLimits& limits) {
     const auto [row_axes, length] = geometry.leading_run(0);
     const std::int64_t pack_bytes = lanes * geometry.element_size[0];
     const std::int64_t row_bytes = length * geometry.element_size[0];
     const std::int64_t boundary = row_bytes >= tuning::kLongRowBytes ? kLineBytes : pack_bytes;
     const std::int64_t pitch_alignment = geometry.stride_alignment(0, row_axes, boundary);
-    const std::int64_t longest_lead =
+    const std::int64_t longest_peel =
         boundary - pitch_alignment +
         static_cast<std::int64_t>(geometry.address[0] % pitch_alignment);
-    const std::int64_t per_row = round_up(longest_lead + row_bytes, boundary) / pack_bytes;
+    const std::int64_t per_row = round_up(longest_peel + row_bytes, boundary) / pack_bytes;
     const std::int64_t ends_alignment = geometry.run_alignment(0, kSectorBytes);
 
     rows = u32(geometry.count() / length);
     row_length = static_cast<std::int32_t>(length);
     packs = u32(rows * per_row);
     packs_per_row = FastDivisor(u32(per_row));
-    lead_mask = u32(boundary - 1);
+    peel_mask = u32(boundary - 1);
     rows_ahead =
         u32(ends_alignment < kSectorBytes ? tuning::prefetch_bytes(limits) / row_bytes : 0);
     operands[0].assign(geometry, 0, row_axes);
@@ -137,15 +137,15 @@ struct StridedPlan {
     for (std::size_t o = 1; o < N; ++o) {
       operands[o].assign(geometry, o);
       access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
-      reuses_inputs = reuses_inputs && geometry.is_minor(o);
+      reuses_inputs = reuses_inputs && geometry.is_broadcast(o);
     }
     // Threads that work long on their indices keep too few loads in flight without prefetching.
-    works_long = works_long || (rows > 1 && ends_alignment < pack_bytes);
+    is_instruction_bound = is_instruction_bound || (rows > 1 && ends_alignment < pack_bytes);
     for (std::size_t o = 1; o < N; ++o) {
-      works_long = works_long || access[o] >= Access::two_values;
+      is_instruction_bound = is_instruction_bound || access[o] >= Access::two_values;
     }
     for (std::size_t o = 0; o < N; ++o) {
-      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(geometry, o, limits) : 0;
+      bytes_ahead[o] = is_instruction_bound && o > 0 ? prefetch_distance(geometry, o, limits) : 0;
     }
   }
 
@@ -190,7 +190,7 @@ struct StridedPlan {
     if (packs_in_step && run % lanes == 0 && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
       return Access::aligned;
     }
-    return geometry.element_size[o] < 4 ? Access::windows : Access::gather;
+    return geometry.element_size[o] < 4 ? Access::shifted : Access::gather;
   }
 };
 

@@ -25,7 +25,7 @@ struct FlatKernel {
 
   [[nodiscard]] Grid grid() const {
     return {
-        static_cast<std::uint32_t>(ceil_div(plan.lead + plan.count, kThreads * kPacks * kLanes)),
+        static_cast<std::uint32_t>(ceil_div(plan.peel + plan.count, kThreads * kPacks * kLanes)),
         kThreads};
   }
 
@@ -39,12 +39,12 @@ struct FlatKernel {
  private:
   template <int Size>
   struct Windows {
-    Window<Size, kLanes> of_pack[kPacks];
+    MisalignedPack<Size, kLanes> of_pack[kPacks];
   };
 
   [[nodiscard]] CSL_INLINE PackSlot<Op::kOutSize, kLanes> slot(std::uint32_t first_pack,
                                                                int k) const {
-    const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.lead;
+    const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.peel;
     return {wanted, 0, plan.count, plan.count};
   }
 

@@ -37,13 +37,13 @@ struct PairedPlan {
                    ? geometry.run_alignment(o, pack_bytes) == pack_bytes
                    : std::abs(geometry.stride(o, 0)) * lanes <= tuning::kSteppedPackBytes);
       // Short runs are better read through tiles, and written by the strided kernel.
-      suits = suits && (geometry.stride(o, 0) == 0 || geometry.is_minor(o) ||
+      suits = suits && (geometry.stride(o, 0) == 0 || geometry.is_broadcast(o) ||
                         run * geometry.element_size[o] >= tuning::kShortRunBytes);
     }
     return suits;
   }
 
-  CSL_OUTLINED PairedPlan(const Geometry<N>& whole, int lanes, bool works_long,
+  CSL_OUTLINED PairedPlan(const Geometry<N>& whole, int lanes, bool is_instruction_bound,
                           const DeviceLimits& limits) {
     const int axis = axis_of_planes(whole);
     const Geometry<N> plane = axis > 0 ? whole.piece(axis, 0, 1) : whole;
@@ -52,8 +52,8 @@ struct PairedPlan {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o].assign(plane, o, 0, whole.bytes(o));
       plane_stride[o] = u32(whole.stride(o, axis));
-      bytes_ahead[o] = works_long && o > 0 ? prefetch_distance(plane, o, limits) : 0;
-      reuses_inputs = reuses_inputs && (o == 0 || whole.is_minor(o));
+      bytes_ahead[o] = is_instruction_bound && o > 0 ? prefetch_distance(plane, o, limits) : 0;
+      reuses_inputs = reuses_inputs && (o == 0 || whole.is_broadcast(o));
     }
   }
 
@@ -71,7 +71,7 @@ struct PairedPlan {
     for (int a = 1; a < geometry.rank; ++a) {
       for (std::size_t o = 1; o < N; ++o) {
         const std::int64_t reach = std::abs(geometry.stride(o, a)) * geometry.axes[a].extent;
-        if (reach != 0 && reach <= std::abs(geometry.stride(o, 0)) && !geometry.is_minor(o)) {
+        if (reach != 0 && reach <= std::abs(geometry.stride(o, 0)) && !geometry.is_broadcast(o)) {
           return a;
         }
       }

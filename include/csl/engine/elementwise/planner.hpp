@@ -26,7 +26,7 @@ template <std::size_t N>
 bool is_scattered(const Geometry<N>& geometry, std::size_t o, int lanes) {
   const ByteRange range = geometry.bytes(o);
   const std::uintptr_t cached =
-      geometry.is_minor(o) ? tuning::kCachedMinorInputBytes : tuning::kCachedInputBytes;
+      geometry.is_broadcast(o) ? tuning::kCachedBroadcastBytes : tuning::kCachedInputBytes;
   if (range.end - range.begin <= cached) {
     return false;
   }
@@ -51,7 +51,7 @@ template <std::size_t N>
 bool reads_little(const Geometry<N>& geometry, int lanes) {
   std::int64_t bytes = 0;
   for (std::size_t o = 1; o < N; ++o) {
-    bytes += geometry.is_minor(o) ? 0 : lanes * geometry.element_size[o];
+    bytes += geometry.is_broadcast(o) ? 0 : lanes * geometry.element_size[o];
   }
   return bytes <= kChunkBytes;
 }
@@ -80,25 +80,25 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   }
   const bool is_regular = has_packs && PairedPlan<N>::suits(geometry, lanes);
   if constexpr (N > 1) {
-    const bool is_laborious =
+    const bool is_costly_per_pack =
         request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
-    if (is_laborious && geometry.count() * std::int64_t{N} <= tuning::few_elements(limits)) {
+    if (is_costly_per_pack && geometry.count() * std::int64_t{N} <= tuning::few_elements(limits)) {
       return request.run(TinyPlan<N>(geometry));
     }
   }
   if (!has_packs) {
     return request.run(ScalarPlan<N>(geometry));
   }
-  const bool works_long = request.interprets || reads_little(geometry, lanes);
+  const bool is_instruction_bound = request.interprets || reads_little(geometry, lanes);
   if constexpr (N == 4) {
     if (is_regular && geometry.stride(2, 0) == 0 && geometry.stride(3, 0) == 0) {
-      request.run(ChannelPlan(geometry, lanes, works_long, limits));
+      request.run(ChannelPlan(geometry, lanes, is_instruction_bound, limits));
       return;
     }
   }
   if constexpr (N > 2) {
     if (is_regular) {
-      return request.run(PairedPlan<N>(geometry, lanes, works_long, limits));
+      return request.run(PairedPlan<N>(geometry, lanes, is_instruction_bound, limits));
     }
   }
   if constexpr (N > 1) {
@@ -107,7 +107,7 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
       return request.run(tiled);
     }
   }
-  request.run(StridedPlan<N>(geometry, lanes, works_long, limits));
+  request.run(StridedPlan<N>(geometry, lanes, is_instruction_bound, limits));
 }
 
 /// Hands the request a plan for each launch that the call needs.

@@ -39,7 +39,7 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
   if (access == Access::one_value) {
     return splat<kBytes>(element_at(head));
   }
-  if (access <= Access::windows) {
+  if (access <= Access::shifted) {
     // The pack lies in one run, or its head ends one and its tail starts the next.
     const std::uint32_t in_head = input.map.run_from(first);
     const bool crosses = in_head < Lanes;
@@ -51,7 +51,7 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
     if (Size >= 4 || access == Access::two_values) {
       return splice(splat<kBytes>(element_at(head)), splat<kBytes>(element_at(tail)), head_bytes);
     }
-    using Words = Window<Size, Lanes>;
+    using Words = MisalignedPack<Size, Lanes>;
     if (Words::fits(input.region, head) && Words::fits(input.region, tail)) {
       Words head_words;
       head_words.fetch_head(input.region.base, head, head_bytes);
@@ -124,8 +124,8 @@ struct StridedKernel {
         prefetch_ends(row + plan.rows_ahead);
       }
     }
-    const std::uint32_t lead = (row_offset & plan.lead_mask) / Op::kOutSize;
-    const PackSlot<Op::kOutSize, kLanes> slot(static_cast<int>(pack * kLanes - lead), 0,
+    const std::uint32_t peel = (row_offset & plan.peel_mask) / Op::kOutSize;
+    const PackSlot<Op::kOutSize, kLanes> slot(static_cast<int>(pack * kLanes - peel), 0,
                                               plan.row_length, plan.row_length);
     if (slot.empty()) {
       return;

@@ -15,7 +15,7 @@ namespace csl::detail {
 
 /// Where a block's tile lies, and which part of it is the block's to write.
 template <std::size_t N>
-struct Tile {
+struct TileBounds {
   std::uint32_t offset[N];
   std::uint32_t first_row = 0;
   std::uint32_t begin = 0;
@@ -23,7 +23,7 @@ struct Tile {
   std::uint32_t begin_mask = 0;  ///< The plan's boundary_mask, where another tile lies that way.
   std::uint32_t end_mask = 0;
 
-  CSL_INLINE Tile(const TiledPlan<N>& plan, std::uint32_t index) : end(plan.row_length) {
+  CSL_INLINE TileBounds(const TiledPlan<N>& plan, std::uint32_t index) : end(plan.row_length) {
     CSL_UNROLL
     for (std::size_t o = 0; o < N; ++o) {
       offset[o] = plan.origin[o];
@@ -70,14 +70,14 @@ struct TiledKernel {
 
   template <std::size_t... I>
   CSL_INLINE void run(Block block, std::index_sequence<I...> /*inputs*/) const {
-    const Tile<Op::kInputs + 1> tile(plan, block.index());
-    (start_image<Op::kSizesVary ? 1 : Op::template kSize<I>>(block, plan.inputs[I],
-                                                             tile.offset[I + 1]),
+    const TileBounds<Op::kInputs + 1> tile(plan, block.index());
+    (start_tile_load<Op::kSizesVary ? 1 : Op::template kSize<I>>(block, plan.inputs[I],
+                                                                 tile.offset[I + 1]),
      ...);
 
     // The first walk is worked out while the copies are in flight, so every thread takes one, if
     // only of no steps, to reach the barrier.
-    bool images_ready = false;
+    bool tiles_ready = false;
     const TileWalk& walk = plan.walk;
     CSL_NO_UNROLL
     for (const std::uint32_t index : block.share(greater(walk.starts, block.size()))) {
@@ -102,7 +102,7 @@ struct TiledKernel {
                column + static_cast<int>(steps - 1) * column_step + kLanes > end) {
           --steps;
         }
-        write(images_ready, slot, row_offset, steps,
+        write(tiles_ready, slot, row_offset, steps,
               Gather<Op, I>(block, op, plan.inputs[I], tile.offset[I + 1], index, at.row,
                             slot.first())...);
         at.steps -= steps;
@@ -118,9 +118,9 @@ struct TiledKernel {
   }
 
   template <class... Gathers>
-  CSL_INLINE void write(bool& images_ready, const Slot& slot, std::uint32_t row_offset,
+  CSL_INLINE void write(bool& tiles_ready, const Slot& slot, std::uint32_t row_offset,
                         std::uint32_t steps, Gathers... inputs) const {
-    if (!images_ready) {
+    if (!tiles_ready) {
       if (!slot.full()) {
         const std::uint32_t edge = slot.first() == 0 ? 0 : (slot.first() + kLanes - 1) * kSize;
         CSL_NO_UNROLL
@@ -130,7 +130,7 @@ struct TiledKernel {
       }
       finish_copies_to_shared();
       Block::sync();
-      images_ready = true;
+      tiles_ready = true;
     }
     CSL_NO_UNROLL
     for (; steps > 0; --steps, row_offset += plan.walk.byte_step) {

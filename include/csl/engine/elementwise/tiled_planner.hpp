@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "csl/engine/elementwise/tiled_plan.hpp"
-#include "csl/engine/tile/input_tile.hpp"
+#include "csl/engine/tile/shared_layout.hpp"
 
 namespace csl::detail {
 
@@ -41,7 +41,7 @@ class TilePlanner {
     const TileWalkChooser walk = plan_output();
     std::int64_t shared_bytes = 0;
     for (std::size_t o = 1; o < N; ++o) {
-      plan_.inputs[o - 1].image_begin = u32(shared_bytes);
+      plan_.inputs[o - 1].shared_begin = u32(shared_bytes);
       shared_bytes += plan_input(o, walk);
     }
     plan_.shared_bytes = u32(shared_bytes);
@@ -62,7 +62,7 @@ class TilePlanner {
 
   [[nodiscard]] CSL_OUTLINED std::int64_t nearest_input_stride(int a, std::int64_t cap) const {
     for (std::size_t o = 1; o < N; ++o) {
-      if (geometry_.stride(o, a) != 0 && !geometry_.is_minor(o)) {
+      if (geometry_.stride(o, a) != 0 && !geometry_.is_broadcast(o)) {
         cap = lesser(cap, std::abs(geometry_.stride(o, a)));
       }
     }
@@ -129,9 +129,9 @@ class TilePlanner {
     for (std::size_t o = 1; o < N; ++o) {
       const TileRun& run = shape_.run(o);
       splits =
-          splits ||
-          (run.open_axis == a && run.bytes <= tuning::kSplitRunBytes && !geometry_.is_minor(o) &&
-           alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
+          splits || (run.open_axis == a && run.bytes <= tuning::kSplitRunBytes &&
+                     !geometry_.is_broadcast(o) &&
+                     alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
     }
     return splits && geometry_.axes[a].extent <= tuning::kFewTiles * shape_[a];
   }
@@ -176,8 +176,8 @@ class TilePlanner {
     plan_.row_length = static_cast<std::int32_t>(out_run_.bytes / geometry_.element_size[0]);
 
     const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
-    const std::int64_t longest_lead = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
-    const std::int64_t row_packs = ceil_div(longest_lead + out_run_.bytes, pack_bytes_);
+    const std::int64_t longest_peel = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
+    const std::int64_t row_packs = ceil_div(longest_peel + out_run_.bytes, pack_bytes_);
     // Packs of many lanes take more registers, and more reads that could meet in one bank.
     const bool few_lanes = lanes_ <= 4;
     const std::int64_t steps = tuning::kTileSteps * (gathers_dominate(geometry_, lanes_) ? 2 : 1);
@@ -210,16 +210,16 @@ class TilePlanner {
 
   /// Returns the size of the image.
   CSL_OUTLINED std::int64_t plan_input(std::size_t o, const TileWalkChooser& output_walk) {
-    const TileImage<N> image(geometry_, shape_, o, row_alignment(o, kChunkBytes));
+    const SharedLayout<N> image(geometry_, shape_, o, row_alignment(o, kChunkBytes));
     TileInput& input = plan_.inputs[o - 1];
     plan_.origin[o] = u32(image.lowest());
     image.plan_copy(input, plan_.threads);
 
-    MapBuilder row(input.output_row_in_image, image.first_element());
+    MapBuilder row(input.output_row_in_shared, image.first_element());
     for (const int a : out_rows_) {
       row.add_axis(shape_[a], image.stride(a));
     }
-    MapBuilder column(input.output_column_in_image);
+    MapBuilder column(input.output_column_in_shared);
     for (int a = 0; out_run_.spans(a); ++a) {
       column.add_axis(shape_[a], image.stride(a));
     }
@@ -247,7 +247,7 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limi
                 TiledPlan<N>& plan) {
   std::int64_t element_bytes = 0;
   for (std::size_t o = 1; o < N; ++o) {
-    element_bytes += geometry.is_minor(o) ? 0 : geometry.element_size[o];
+    element_bytes += geometry.is_broadcast(o) ? 0 : geometry.element_size[o];
   }
   element_bytes = greater(element_bytes, geometry.element_size[0]);
   const std::int64_t total = geometry.count() * element_bytes;

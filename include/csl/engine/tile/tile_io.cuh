@@ -6,7 +6,7 @@
 
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
-#include "csl/engine/elementwise/tiled_plan.hpp"
+#include "csl/engine/tile/tile_input.hpp"
 
 namespace csl::detail {
 
@@ -22,9 +22,9 @@ CSL_INLINE void copy_partial_chunk(char* target, const Region& region, std::uint
 }
 
 template <int Size>
-CSL_INLINE void start_image(Block block, const TileInput& input, std::uint32_t tile_offset) {
+CSL_INLINE void start_tile_load(Block block, const TileInput& input, std::uint32_t tile_offset) {
   const TileWalk& walk = input.walk;
-  const std::uint32_t image = block.shared_begin() + input.image_begin + tile_offset % kChunkBytes;
+  const std::uint32_t image = block.shared_begin() + input.shared_begin + tile_offset % kChunkBytes;
   CSL_NO_UNROLL
   for (const std::uint32_t index : block.share(walk.starts)) {
     const TileWalk::Start start = walk.start(index);
@@ -37,10 +37,10 @@ CSL_INLINE void start_image(Block block, const TileInput& input, std::uint32_t t
       steps = walk.pack_step == 0 ? 0 : steps - 1;
     }
     std::uint32_t source = row_offset + from_row;
-    std::uint32_t target = image + input.row_in_image(start.row) + from_row;
+    std::uint32_t target = image + input.row_in_shared(start.row) + from_row;
     const auto take_steps = [&](const auto& copy) {
       CSL_NO_UNROLL
-      for (; steps > 0; --steps, source += walk.byte_step, target += input.image_step) {
+      for (; steps > 0; --steps, source += walk.byte_step, target += input.shared_step) {
         copy(block.shared(swizzle(target, input.swizzle_shift)));
       }
     };
@@ -73,9 +73,9 @@ class Gather {
       : block_(block),
         op_(op),
         input_(input),
-        row_offset_(block.shared_begin() + input.image_begin + tile_offset % kChunkBytes +
-                    input.output_row_in_image(row)) {
-    const TileMap& columns = input.output_column_in_image;
+        row_offset_(block.shared_begin() + input.shared_begin + tile_offset % kChunkBytes +
+                    input.output_row_in_shared(row)) {
+    const TileMap& columns = input.output_column_in_shared;
     offsets_ = Indices<kLanes>::from(column);
     if (staggers()) {
       first_word_ = start / 8 % 4;

@@ -135,7 +135,7 @@ class TileShape {
   [[nodiscard]] CSL_OUTLINED std::size_t neediest_operand(unsigned closed_axes) const {
     std::size_t neediest = N;
     for (std::size_t o = 0; o < N; ++o) {
-      const bool long_enough = runs_[o].bytes >= kSectorBytes && geometry_.is_minor(o);
+      const bool long_enough = runs_[o].bytes >= kSectorBytes && geometry_.is_broadcast(o);
       if (can_grow(runs_[o].open_axis, closed_axes) && !long_enough &&
           (neediest == N || weighed_bytes(o) <= weighed_bytes(neediest))) {
         neediest = o;

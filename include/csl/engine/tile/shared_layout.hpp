@@ -5,16 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "csl/engine/elementwise/tiled_plan.hpp"
+#include "csl/engine/tile/tile_input.hpp"
 
 namespace csl::detail {
 
 template <std::size_t N>
-class TileImage {
+class SharedLayout {
  public:
   /// Any row of any tile starts a multiple of `row_alignment` from any other.
-  TileImage(const Geometry<N>& geometry, const TileShape<N>& shape, std::size_t o,
-            std::int64_t row_alignment)
+  SharedLayout(const Geometry<N>& geometry, const TileShape<N>& shape, std::size_t o,
+               std::int64_t row_alignment)
       : geometry_(geometry), shape_(shape), o_(o), region_(region_of(geometry.bytes(o))) {
     lowest_ = region_.offset_of(geometry.address[o]);
     for (int a = 0; a < geometry.rank; ++a) {
@@ -51,7 +51,7 @@ class TileImage {
     TileWalkChooser chooser(rows_, row_chunks, kChunkBytes,
                             lesser<std::int64_t>(row_chunks, kWarpThreads), threads);
     MapBuilder in_memory(input.row_in_memory);
-    MapBuilder in_image(input.row_in_image);
+    MapBuilder in_image(input.row_in_shared);
     for (int a = 0; a < geometry_.rank; ++a) {
       if (counts_rows(a)) {
         in_memory.add_axis(shape_[a], std::abs(geometry_.stride(o_, a)));
@@ -65,9 +65,9 @@ class TileImage {
     input.region = region_;
     input.row_bytes = u32(shape_.run(o_).bytes);
     input.walk = chooser.walk();
-    input.image_step = chooser.axis() == kAlongChunks
-                           ? input.walk.byte_step
-                           : u32(chooser.step() * std::abs(strides_[chooser.axis()]));
+    input.shared_step = chooser.axis() == kAlongChunks
+                            ? input.walk.byte_step
+                            : u32(chooser.step() * std::abs(strides_[chooser.axis()]));
   }
 
  private:
@@ -96,8 +96,8 @@ inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk
   for (std::uint32_t thread = 0; thread < kThreads; ++thread) {
     const TileWalk::Start start = walk.start(thread);
     offsets[thread] =
-        input.output_row_in_image(start.row) +
-        input.output_column_in_image(lesser<std::uint32_t>(start.pack * lanes, row_length - 1));
+        input.output_row_in_shared(start.row) +
+        input.output_column_in_shared(lesser<std::uint32_t>(start.pack * lanes, row_length - 1));
   }
   std::uint32_t best_shift = 0;
   int best_spread = 0;
@@ -119,12 +119,12 @@ inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk
 /// place in chunks of their own.
 inline bool should_stagger(const TileInput& input, const TileWalk& walk) {
   const auto size_of_step = [](std::uint32_t step) { return std::abs(static_cast<int>(step)); };
-  const TileMap& columns = input.output_column_in_image;
+  const TileMap& columns = input.output_column_in_shared;
   const bool read_whole = columns.stride == 1 && columns.run() % kChunkBytes == 0;
   const bool packs_share_chunks = size_of_step(columns(kChunkBytes) - columns(0)) < 12;
   const bool rows_share_chunks = walk.starting_rows.value() > 2 &&
                                  walk.packs_per_group.value() < kWarpThreads &&
-                                 size_of_step(input.output_row_in_image.stride) <= 4;
+                                 size_of_step(input.output_row_in_shared.stride) <= 4;
   return !read_whole && !packs_share_chunks && !rows_share_chunks;
 }
 
