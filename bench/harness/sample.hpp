@@ -12,7 +12,7 @@
 
 namespace bench {
 
-/// The same box, at the start or the end, of tensors that differ only on some axes.
+/// The same slice, at the start or the end, of tensors that differ only on some axes.
 class Sample {
  public:
   /// It takes all of the axes for which `is_whole` holds, and as few elements as it then can.

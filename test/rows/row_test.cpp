@@ -131,7 +131,7 @@ TEST_EVERYWHERE("long rows, with scratch memory and without, give the same bits 
 }
 
 TEST_EVERYWHERE("a block loads one long run after another", "[rows][layouts]") {
-  // Each is a bulk copy on Hopper, so this is what racecheck needs to see the barrier's phases.
+  // Each is a TMA copy on Hopper, so this is what racecheck needs to see the barrier's phases.
   const Runner whole = run.as(with_shared_bytes(kDevices[3].limits, 32 << 10));
   CHECK(checked(whole, {RowKind::reduce_sum, {0}}, DType::f32, {512000}, Values(512000, 1)) ==
         Values{512000});
@@ -258,7 +258,7 @@ TEST_EVERYWHERE("bad calls of row ops write nothing", "[rows][errors]") {
   CHECK((out.untouched() && integers.untouched()));
 }
 
-TEST_CASE("the planner gives a row a thread, a team, a cluster or the whole GPU",
+TEST_CASE("the planner gives a row a thread, a thread group, a cluster or the whole GPU",
           "[rows][planner]") {
   const RowOp softmax{RowKind::softmax, {1}};
   CHECK(launches(softmax, {1 << 20, 10}, false).at(0).kernel == Kernel::short_rows);
