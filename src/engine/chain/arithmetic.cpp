@@ -10,7 +10,8 @@ namespace {
 
 using Op = Chain::Op;
 
-/// Whether the step's single op takes this integer dtype and these numbers.
+/// Whether the op of the step's name, called by itself, would take this integer dtype and the
+/// step's numbers.
 bool has_integer_op(const Chain::Step& step, DType dtype) {
   switch (step.op) {
     case Op::add:
@@ -29,6 +30,7 @@ bool has_integer_op(const Chain::Step& step, DType dtype) {
   }
 }
 
+/// Whether all tensors have the same integer dtype, and every step has an op for that dtype.
 bool is_integer_chain(DType out, const Chain& chain) {
   return is_integer(out) &&
          std::all_of(chain.inputs().begin(), chain.inputs().end(),
@@ -42,8 +44,11 @@ double integer_range(DType dtype) {
   return is_integer(dtype) || dtype == DType::boolean ? std::ldexp(1, 8 * size_of(dtype)) : 0;
 }
 
-/// A bound on the values that a chain with an integer output must hold to the last digit. Those
-/// made from integers are followed step by step. For the rest, it is the range of the output.
+/// A bound on the magnitudes that a chain with an integer output must represent to the last digit.
+///
+/// Starting from the range of the first input's dtype, it follows how each step can enlarge the
+/// value. A float tensor, or a step such as exp, leaves the value with no such bound, and the
+/// result is then at least the range of the output.
 double largest_exact_value(DType out, const Chain& chain) {
   double value = integer_range(chain.inputs()[0].dtype());
   double largest = value;
@@ -81,6 +86,8 @@ Arithmetic choose_arithmetic(DType out, const Chain& chain) {
   if (is_integer_chain(out, chain)) {
     return Arithmetic::integer;
   }
+  // Only an integer or bool output needs every digit. A float has them up to 2^24, and a double is
+  // used up to 2^52.
   const double largest = integer_range(out) > 0 ? largest_exact_value(out, chain) : 0;
   if (largest > 0x1p52) {
     return Arithmetic::double_double;
@@ -92,6 +99,7 @@ Arithmetic choose_arithmetic(DType out, const Chain& chain) {
 }
 
 bool has_rounded_operand(const Chain& chain) {
+  // A fraction that a float holds exactly, such as 0.5, is taken to be exact.
   const auto fills_a_double = [](const Chain::Step& step) {
     const auto number = saturated<double>(step.parameters[0]);
     return !is_whole(number) && static_cast<float>(number) != number;

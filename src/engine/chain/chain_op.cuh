@@ -1,6 +1,9 @@
 #pragma once
 
-// A Chain as an op: it keeps a pack in registers, and switches on the step once per pack.
+// A Chain as an op of the elementwise engine. The op is a small interpreter: it converts a pack of
+// the first input to values in registers, loops over the steps, and converts the values to the
+// output's dtype. Each step is chosen by one switch for the whole pack. The steps and the dtypes
+// are read at run time, so one kernel serves many chains.
 
 #include <cstddef>
 #include <cstdint>
@@ -25,8 +28,9 @@ CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Vi
   }
 }
 
-/// Serves chains whose inputs are no more, and no wider, than these. Later inputs are equally wide.
-/// `Steps` does the arithmetic; see float_steps.cuh.
+/// Serves any chain that has at most this many inputs, whose elements are at most these sizes, and
+/// whose output's elements are exactly `OutSize` bytes. All of `LaterSizes` must be equal. `Steps`
+/// does the arithmetic; float_steps.cuh describes it.
 template <class Steps, int OutSize, int FirstSize, int... LaterSizes>
 class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
   using Op = Chain::Op;
@@ -46,7 +50,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
     return fits;
   }
 
-  /// Inputs that the chain lacks are read as bytes, and ignored.
+  /// If the chain has fewer inputs than the op, the others are read as single bytes and ignored.
   ChainOp(DType out, const Chain& chain)
       : arithmetic_(out, chain), first_(chain.inputs()[0].dtype()), out_(out) {
     for (std::size_t i = 0; i < ChainOp::kInputs; ++i) {
@@ -69,6 +73,8 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
     return sizes_[I];
   }
 
+  /// Reads a pack of input `I` at its element size, which is known only at run time. It tries each
+  /// size from the largest down, and pads the pack to the length that the largest would have.
   template <std::size_t I, int Lanes, int Size = ChainOp::template kSize<I>, class Read>
   [[nodiscard]] CSL_INLINE Bits<ChainOp::template kSize<I> * Lanes> read_sized(
       const Read& read) const {
@@ -90,21 +96,23 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
     for (int s = 0; s < count_; ++s) {
       const Step& step = steps_[s];
       const auto code = bit_cast<Code>(step.code);
+      // Chain::Op lists the steps with a second operand before relu.
       if (code.op >= Op::relu) {
-        arithmetic_.transform(values, code.op, step.a, step.b);
+        arithmetic_.unary_step(values, code.op, step.a, step.b);
         continue;
       }
       Value others[Lanes / kEqualLanes<Later>] = {};
       if (code.input == 0) {
         set_lanes(others, [&](int /*lane*/) { return step.a; });
       } else {
-        // Selects, since an index that is not a constant would move the packs to local memory.
+        // Pick the operand's pack by a series of selects. Indexing the packs by a value that is not
+        // a constant would move them to local memory.
         Later pack = second;
         [[maybe_unused]] int input = 1;
         ((pack = ++input == code.input ? rest : pack), ...);
         decode<ChainOp::template kSize<1>>(others, code.dtype, pack);
       }
-      arithmetic_.combine(values, code.op, others);
+      arithmetic_.binary_step(values, code.op, others);
     }
     Bits<OutSize * Lanes> result{};
     visit_type<OutSize, OutSize>(Types{}, out_, [&](auto tag) {
@@ -116,17 +124,19 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
  private:
   struct Code {
     Op op;
-    std::uint8_t input;
-    DType dtype;
+    std::uint8_t input;  ///< The input that is the second operand, or 0 if that is `Step::a`.
+    DType dtype;         ///< Of that input.
     std::uint8_t unused = 0;
   };
 
   struct Step {
     std::uint32_t code;  ///< A Code, as one word so that it is one load.
-    Value a;
+    Value a;             ///< The step's first and second parameters.
     Value b;
   };
 
+  /// Converts a pack of `dtype`, whose elements have at most `Widest` bytes, to values. Lanes that
+  /// are known to be equal give only one value.
   template <int Widest, int Lanes, class Pack>
   static CSL_INLINE void decode(Value (&values)[Lanes], DType dtype, const Pack& pack) {
     visit_type<1, Widest>(Types{}, dtype, [&](auto tag) {
@@ -137,10 +147,10 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
   }
 
   Steps arithmetic_;
-  int sizes_[ChainOp::kInputs];
-  DType first_;
+  int sizes_[ChainOp::kInputs];  ///< The actual element size of each input.
+  DType first_;                  ///< The dtype of the first input.
   DType out_;
-  int count_ = 0;
+  int count_ = 0;  ///< The number of steps.
   Step steps_[Chain::kMaxSteps] = {};
 };
 

@@ -61,14 +61,14 @@ struct DoubleDouble {
     return sum(first, rest.hi / other.hi).snapped();
   }
 
-  /// A result within its own error of a whole number is that number, so that 7 / 3 * 3 truncates
-  /// to 7.
+  /// Returns the nearest whole number if this one is within the arithmetic's rounding error of it,
+  /// and otherwise this one. So 7 / 3 * 3 truncates to 7, not 6.
   [[nodiscard]] CSL_INLINE DoubleDouble snapped() const {
     const DoubleDouble whole = rounded();
     return std::fabs((*this - whole).hi) <= std::fabs(hi) * 0x1p-100 ? whole : *this;
   }
 
-  /// For a number above 0. One step of Newton's method doubles the bits.
+  /// Only for a number above 0. One step of Newton's method doubles the bits of the double's root.
   [[nodiscard]] CSL_INLINE DoubleDouble sqrt() const {
     const double root = std::sqrt(hi);
     return sum(root, (*this - product(root, root)).hi / (2 * root));
@@ -93,8 +93,8 @@ struct DoubleDouble {
     const auto size = static_cast<std::uint64_t>(std::fabs(hi)) +
                       static_cast<std::int64_t>(std::floor(is_negative ? -lo : lo));
     const std::uint64_t most = (std::uint64_t{1} << 63) - (is_negative ? 0 : 1);
-    const std::uint64_t held = size < most ? size : most;
-    return static_cast<std::int64_t>(is_negative ? 0 - held : held);
+    const std::uint64_t limited = size < most ? size : most;
+    return static_cast<std::int64_t>(is_negative ? 0 - limited : limited);
   }
 };
 

@@ -1,13 +1,17 @@
 #pragma once
 
-// The steps of a chain in float or double. Each kind of arithmetic has such a class, with:
+// The steps of a chain in float or double. ChainOp takes such a class for each kind of Arithmetic,
+// and expects the following of it:
 //
-//     Value, Types             what it computes in, and the element types that it reads
-//     parameter(op, number)    a step's number as a Value
-//     read<T>(pack, lane)      an element as a Value
-//     write<T>(values)         a pack of the output
-//     combine(x, op, y)        a step with a second operand, on all lanes
-//     transform(x, op, a, b)   any other step, with its parameters
+//     Value, Types              the type that it computes in, and the element types that it takes
+//     kArithmetic               the kind of Arithmetic that it is
+//     parameter(op, number)     converts a step's number to a Value
+//     read<T>(pack, lane)       converts an element of a pack of T to a Value
+//     write<T>(values)          converts values to a pack of T, for the output
+//     binary_step(x, op, y)     applies a step with a second operand to all lanes of x
+//     unary_step(x, op, a, b)   applies any other step, whose parameters are a and b
+//
+// `y` may have fewer values than `x`, and each then serves several neighbouring lanes.
 
 #include <cstdint>
 #include <type_traits>
@@ -34,12 +38,14 @@ inline constexpr int kEqualLanes = 1;
 template <int Size, int Lanes, int Packs>
 inline constexpr int kEqualLanes<Repeated<Size, Lanes, Packs>> = Lanes;
 
+/// Converts one lane of a pack of `T` to float or double.
 template <class T, class Real, class Pack>
 CSL_INLINE Real real_lane(const Pack& pack, int lane) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) == 1 &&
                 kEqualLanes<Pack> == 1) {
-    // As the low byte of 2^23, since conversion would wait for the busiest pipe.
+    // The conversion instruction would wait for the busiest pipe. Instead, make the byte the low
+    // byte of the float 2^23, and subtract 2^23. A signed byte is first biased by 128.
     constexpr int kBias = std::is_signed_v<T> ? 0x80 : 0;
     const std::uint32_t word = pack.words[lane / 4] ^ kBias * 0x01010101U;
     return bit_cast<float>(__byte_perm(word, 0x4b000000, 0x7440 + lane % 4)) - (0x1p23F + kBias);
@@ -48,7 +54,8 @@ CSL_INLINE Real real_lane(const Pack& pack, int lane) {
   return static_cast<Real>(widen_lane<T>(pack, lane));
 }
 
-/// `Precision` is the functors' `T`, so that steps are only as exact as the output needs.
+/// `Precision` is the `T` of the functors: the type whose precision their results must have. So
+/// steps are only as exact as the output needs.
 template <class Precision>
 class FloatSteps {
   using Op = Chain::Op;
@@ -73,7 +80,7 @@ class FloatSteps {
   }
 
   template <int Lanes, int Distinct>
-  CSL_INLINE void combine(Value (&x)[Lanes], Op op, const Value (&y)[Distinct]) const {
+  CSL_INLINE void binary_step(Value (&x)[Lanes], Op op, const Value (&y)[Distinct]) const {
     const auto with = [&](const auto& functor) {
       set_lanes(x, [&](int lane) { return functor(x[lane], y[lane * Distinct / Lanes]); });
     };
@@ -91,22 +98,22 @@ class FloatSteps {
   }
 
   template <int Lanes>
-  CSL_INLINE void transform(Value (&x)[Lanes], Op op, Value a, Value b) const {
+  CSL_INLINE void unary_step(Value (&x)[Lanes], Op op, Value a, Value b) const {
     const auto with = [&](const auto& functor) {
       set_lanes(x, [&](int lane) { return functor(x[lane]); });
     };
-    // The range of f16 spares some functors their far tails.
-    using Short = std::conditional_t<math::kIsRough<Precision>, __half, Precision>;
-    const bool is_short = !std::is_same_v<Short, Precision> && writes_f16_;
+    // An f16 output has so small a range that some functors can skip the work for their far tails.
+    using F16Precision = std::conditional_t<math::kIsRough<Precision>, __half, Precision>;
+    const bool uses_f16 = !std::is_same_v<F16Precision, Precision> && writes_f16_;
     switch (op) {  // clang-format off
       case Op::relu: return with(fn::Relu<Precision>{});
       case Op::clip: return with(fn::Clip<Precision>{a, b});
       case Op::sigmoid: return with(fn::Sigmoid<Precision>{});
       case Op::tanh: return with(fn::Tanh<Precision>{});
-      case Op::silu: return is_short ? with(fn::Silu<Short>{}) : with(fn::Silu<Precision>{});
+      case Op::silu: return uses_f16 ? with(fn::Silu<F16Precision>{}) : with(fn::Silu<Precision>{});
       case Op::gelu: return with(fn::Gelu<Precision>{});
-      case Op::gelu_tanh: return is_short ? with(fn::GeluTanh<Short>{}) : with(fn::GeluTanh<Precision>{});
-      case Op::mish: return is_short ? with(fn::Mish<Short>{}) : with(fn::Mish<Precision>{});
+      case Op::gelu_tanh: return uses_f16 ? with(fn::GeluTanh<F16Precision>{}) : with(fn::GeluTanh<Precision>{});
+      case Op::mish: return uses_f16 ? with(fn::Mish<F16Precision>{}) : with(fn::Mish<Precision>{});
       case Op::hardswish: return with(fn::Hardswish<Precision>{});
       case Op::hardsigmoid: return with(fn::Hardsigmoid<Precision>{a, b});
       case Op::elu: return with(fn::Elu<Precision>{a});
@@ -124,16 +131,17 @@ class FloatSteps {
   }
 
  private:
-  /// For a functor that starts on its result before it is done with its input. One such step would
-  /// make ptxas keep two sets of registers, and copy between them after every step. The product
-  /// can go where the input was.
+  /// Wraps a functor that starts to write its result before it is done with its input. A single
+  /// such step would make ptxas keep two sets of registers for the values, and copy between them
+  /// after every step. The wrapper multiplies the result by 1, and that product can go into the
+  /// input's register.
   template <class Functor>
   [[nodiscard]] CSL_INLINE auto in_place(Functor functor) const {
     return [=, one = one_](auto... inputs) { return functor(inputs...) * one; };
   }
 
   bool writes_f16_;
-  Value one_ = 1;
+  Value one_ = 1;  ///< Read at run time, so that the compiler cannot drop the product.
 };
 
 }  // namespace csl::detail

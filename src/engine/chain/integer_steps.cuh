@@ -1,6 +1,7 @@
 #pragma once
 
-// The steps of a chain whose integers must come out exact. float_steps.cuh lists the members.
+// The steps of a chain whose integers must come out exact. float_steps.cuh describes the interface
+// that these classes have.
 
 #include <cstdint>
 
@@ -9,7 +10,8 @@
 
 namespace csl::detail {
 
-/// Each step is the single op's own functor on `T`.
+/// The steps of a chain whose tensors all have the integer type `T`. Each step uses the functor of
+/// the op of its name, so it wraps and truncates just as that op does.
 template <class T>
 class IntegerSteps {
   using Op = Chain::Op;
@@ -21,7 +23,8 @@ class IntegerSteps {
 
   IntegerSteps(DType /*out*/, const Chain& /*chain*/) {}
 
-  /// Only the -1 of `neg` may be outside an unsigned type, and wraps.
+  /// The bounds of clip saturate. Any other number fits `T`, except for the -1 that `neg`
+  /// multiplies by, which wraps if `T` is unsigned.
   static T parameter(Op op, Scalar number) {
     return op == Op::clip ? saturated<T>(number) : static_cast<T>(saturated<std::int64_t>(number));
   }
@@ -37,7 +40,7 @@ class IntegerSteps {
   }
 
   template <int Lanes, int Distinct>
-  static CSL_INLINE void combine(T (&x)[Lanes], Op op, const T (&y)[Distinct]) {
+  static CSL_INLINE void binary_step(T (&x)[Lanes], Op op, const T (&y)[Distinct]) {
     const auto with = [&](const auto& functor) {
       set_lanes(x, [&](int lane) { return functor(x[lane], y[lane * Distinct / Lanes]); });
     };
@@ -56,7 +59,7 @@ class IntegerSteps {
   }
 
   template <int Lanes>
-  static CSL_INLINE void transform(T (&x)[Lanes], Op op, T a, T b) {
+  static CSL_INLINE void unary_step(T (&x)[Lanes], Op op, T a, T b) {
     const auto with = [&](const auto& functor) {
       set_lanes(x, [&](int lane) { return functor(x[lane]); });
     };
@@ -68,11 +71,12 @@ class IntegerSteps {
   }
 };
 
-/// Real steps on values that may be too large for a double to hold every digit.
+/// The steps of a chain that computes with real numbers, where values may be too large for a double
+/// to hold every digit.
 ///
-/// A number such as 0.7 is itself off by half a double's last bit, and more bits would only show
-/// that: 10 * 0.7 would truncate to 6. So with such an operand, steps on small values are done in
-/// double.
+/// An operand such as 0.7 is itself off by up to half of a double's last bit, and more precision
+/// would only expose that error: 10 * 0.7 would truncate to 6. So if a chain has such an operand,
+/// steps on values below 2^52 are done in plain double.
 class DoubleDoubleSteps {
   using Op = Chain::Op;
 
@@ -82,7 +86,7 @@ class DoubleDoubleSteps {
   static constexpr Arithmetic kArithmetic = Arithmetic::double_double;
 
   DoubleDoubleSteps(DType out, const Chain& chain)
-      : doubles_(out, chain), least_(has_rounded_operand(chain) ? 0x1p52 : 0) {}
+      : doubles_(out, chain), double_below_(has_rounded_operand(chain) ? 0x1p52 : 0) {}
 
   static Value parameter(Op /*op*/, Scalar number) {
     return number.visit([](auto value) { return Value::of(value); });
@@ -110,38 +114,42 @@ class DoubleDoubleSteps {
   }
 
   template <int Lanes, int Distinct>
-  CSL_INLINE void combine(Value (&x)[Lanes], Op op, const Value (&y)[Distinct]) const {
+  CSL_INLINE void binary_step(Value (&x)[Lanes], Op op, const Value (&y)[Distinct]) const {
     set_lanes(x,
               [&](int lane) { return step(*this, op, x[lane], y[lane * Distinct / Lanes], {}); });
   }
 
   template <int Lanes>
-  CSL_INLINE void transform(Value (&x)[Lanes], Op op, Value a, Value b) const {
+  CSL_INLINE void unary_step(Value (&x)[Lanes], Op op, Value a, Value b) const {
     set_lanes(x, [&](int lane) { return step(*this, op, x[lane], a, b); });
   }
 
  private:
-  /// Out of line, since it is long and every lane of every kernel would get a copy.
+  /// One step on one value. It is done in double first, and then again in double-double unless that
+  /// result will do. It is not inlined, since it is long and every lane of every kernel would get a
+  /// copy.
   [[gnu::noinline]] static CSL_HOST_DEVICE Value step(DoubleDoubleSteps steps, Op op, Value x,
                                                       Value a, Value b) {
     const FloatSteps<double>& doubles = steps.doubles_;
-    double rough[] = {x.hi};
+    double in_double[] = {x.hi};
     const double other[] = {a.hi};
     const bool is_binary = op < Op::relu;
-    is_binary ? doubles.combine(rough, op, other) : doubles.transform(rough, op, a.hi, b.hi);
+    is_binary ? doubles.binary_step(in_double, op, other)
+              : doubles.unary_step(in_double, op, a.hi, b.hi);
     const auto is_small = [&](Value value) {
-      return std::fabs(value.hi) < steps.least_ && value.lo == 0;
+      return std::fabs(value.hi) < steps.double_below_ && value.lo == 0;
     };
-    if (!std::isfinite(rough[0]) ||
-        (is_small(x) && is_small(Value::of(rough[0])) && (!is_binary || is_small(a)))) {
-      return Value::of(rough[0]);
+    if (!std::isfinite(in_double[0]) ||
+        (is_small(x) && is_small(Value::of(in_double[0])) && (!is_binary || is_small(a)))) {
+      return Value::of(in_double[0]);
     }
-    const Value exact = exact_step(op, x, a, b, rough[0]);
+    const Value exact = exact_step(op, x, a, b, in_double[0]);
     // An infinite operand may give a finite result, but leaves no low part to work out.
-    return std::isfinite(exact.hi) ? exact : Value::of(rough[0]);
+    return std::isfinite(exact.hi) ? exact : Value::of(in_double[0]);
   }
 
-  static CSL_INLINE Value exact_step(Op op, Value x, Value a, Value b, double rough) {
+  /// The step in double-double. `in_double` is its result in double, for ops with no such form.
+  static CSL_INLINE Value exact_step(Op op, Value x, Value a, Value b, double in_double) {
     const Value above_a = x < a ? a : x;
     switch (op) {  // clang-format off
       case Op::add: return x + a;
@@ -158,14 +166,15 @@ class DoubleDoubleSteps {
       case Op::round: return x.rounded();
       case Op::sqrt: return x.sqrt();
       case Op::rsqrt: return Value::of(1.0) / x.sqrt();
-      case Op::selu: return x.hi > 0 ? x * b : Value::of(rough);
+      case Op::selu: return x.hi > 0 ? x * b : Value::of(in_double);
       // Most activations leave a large value as it is.
-      default: return rough == x.hi ? x : Value::of(rough);
+      default: return in_double == x.hi ? x : Value::of(in_double);
     }  // clang-format on
   }
 
   FloatSteps<double> doubles_;
-  double least_;  ///< A step on smaller values than this is done in double.
+  /// A step whose operands and result are all smaller than this is done in double. It is 2^52 or 0.
+  double double_below_;
 };
 
 }  // namespace csl::detail

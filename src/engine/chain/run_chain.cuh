@@ -1,5 +1,7 @@
 #pragma once
 
+// Runs a chain on the elementwise engine, with the first ChainOp of a list that serves it.
+
 #include "csl/engine/elementwise/elementwise.cuh"
 #include "engine/chain/chain_op.cuh"
 #include "engine/core/build.cuh"
@@ -7,21 +9,24 @@
 
 namespace csl::detail {
 
+/// The op's name in error messages.
 inline constexpr const char* kEvaluate = "evaluate";
 
-/// Whether this build has any output that needs more than a float for its digits.
+/// Whether this build has an integer or bool dtype. As an output, one may need more than a float to
+/// get every digit right.
 inline constexpr bool kHasIntegerOutputs = kIsBuilt<std::int8_t> || kIsBuilt<std::uint8_t> ||
                                            kIsBuilt<std::int32_t> || kIsBuilt<std::int64_t> ||
                                            kIsBuilt<bool>;
 
-/// The ops, or none of them.
+/// A list of `Ops` if `kWanted`, and otherwise an empty list.
 template <bool kWanted, class... Ops>
 using OpsIf = std::conditional_t<kWanted, TypeList<Ops...>, TypeList<>>;
 
 template <class Op>
 static void run_chain(Executor executor, const AnySpan& out, const Chain& chain) {
   const auto given = static_cast<std::size_t>(chain.inputs().size());
-  // The first input stands in for those that the chain lacks: whole for the checks, then one byte.
+  // The op may have more inputs than the chain. The first input stands in for the missing ones: as
+  // itself during validation, and afterwards as a single broadcast byte.
   std::array<Operand, Op::kInputs + 1> operands{operand_of(out)};
   for (std::size_t i = 0; i < Op::kInputs; ++i) {
     operands[i + 1] = operand_of(chain.inputs()[i < given ? i : 0]);
@@ -36,8 +41,9 @@ static void run_chain(Executor executor, const AnySpan& out, const Chain& chain)
   run_elementwise<kBuiltBackends>(kEvaluate, executor, Op(out.dtype(), chain), Geometry(operands));
 }
 
-/// Runs the first of `Ops` that serves the chain. Fewer and narrower inputs take fewer registers
-/// and instructions, so they come first, and the last for each size of output serves any chain.
+/// Runs the first of `Ops` that serves the chain. Ops with fewer and narrower inputs take fewer
+/// registers and instructions, so a list has them first. Its last op for each size of output must
+/// serve any chain.
 template <class... Ops>
 static void run_first_that_serves(TypeList<Ops...> /*ops*/, [[maybe_unused]] Arithmetic arithmetic,
                                   [[maybe_unused]] Executor executor,

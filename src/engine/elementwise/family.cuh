@@ -1,11 +1,13 @@
 #pragma once
 
-// Instantiates ops. Those of one Family share their kernels wherever their elements' sizes agree:
+// Instantiates the library's elementwise ops. A source file lists its ops as a Family, and those
+// whose elements have the same sizes share their kernels (see OneOf):
 //
 //     struct Ops : Family<Ops, Unary<FloatTypes, fn::Elu, fn::Celu>> {};
 //     Ops::run<fn::Elu>("elu", executor, out, x, alpha);
 //
-// A kernel needs the registers of its hungriest op, so a family's ops should be of like cost.
+// A shared kernel takes as many registers as its most demanding op, so the ops of a family should
+// cost about the same.
 
 #include <tuple>
 #include <type_traits>
@@ -20,20 +22,26 @@
 
 namespace csl::detail {
 
-/// A list of the op, or an empty one if the build omits one of its types.
+/// For use in decltype: a list of just this op, or an empty one if the build omits one of its
+/// types.
 template <class Functor, class... T>
 auto if_built(TypeTag<PackOp<Functor, T...>> /*op*/)
     -> std::conditional_t<kIsBuilt<T...>, TypeList<PackOp<Functor, T...>>, TypeList<>>;
 
+/// For use in decltype: those of `Ops` whose types are all in the build.
 template <class... Ops>
 auto built_among(TypeList<Ops...> /*ops*/) -> decltype((if_built(TypeTag<Ops>{}) + ...));
 
-/// Each of `Groups` has a list `PackOps`. One that serves run() also has `kHas` and `run`.
+/// The ops that share kernels. `Self` is the struct that derives from this one.
+///
+/// Each of `Groups`, such as Unary or Binary, lists its ops in a TypeList named `PackOps`. To be
+/// reached through run(), a group also needs `kHas<Functor>`, which tells whether it lists a
+/// functor, and a `run` that checks the arguments and dispatches on their dtype.
 template <class Self, class... Groups>
 struct Family {
   using PackOps = decltype(built_among((typename Groups::PackOps{} + ...)));
 
-  /// Runs one of PackOps.
+  /// Runs one of PackOps, or throws if the build omits one of its types.
   template <class Functor, class Out, class... In, class... Views>
   static void launch(const char* name, [[maybe_unused]] Executor executor,
                      [[maybe_unused]] const PackOp<Functor, Out, In...>& op,
@@ -71,7 +79,7 @@ template <class Functor, class T, class... More>
 using OpOn =
     PackOp<Functor, std::conditional_t<kGivesBool<Functor, T, More...>, bool, T>, T, More...>;
 
-/// An op's parameter as its functor keeps it.
+/// Converts an op's parameter to the type in which its functor for `T` keeps it.
 template <class T>
 Wide<T> parameter(Scalar value) {
   return saturated<Wide<T>>(value);
@@ -87,7 +95,8 @@ bool parameter(bool value) {
   return value;
 }
 
-/// Each functor on each of `Types`, in the forms that `Forms<Functor<T>, T>` lists.
+/// The base of a Family's groups. It lists each functor on each of `Types`, in every form that
+/// `Forms<Functor<T>, T>` gives, such as on two tensors or on a tensor and a number.
 template <template <class, class> class Forms, class Types, template <class> class... Functors>
 struct Group;
 
@@ -96,7 +105,7 @@ struct Group<Forms, TypeList<T...>, Functors...> {
   template <template <class> class Functor>
   using OnEachType = decltype((Forms<Functor<T>, T>{} + ...));
   using PackOps = decltype((OnEachType<Functors>{} + ...));
-  using AnyType = std::tuple_element_t<0, std::tuple<T...>>;
+  using AnyType = std::tuple_element_t<0, std::tuple<T...>>;  ///< For when any one will do.
 
   template <template <class> class Functor>
   static constexpr bool kHas = (std::is_same_v<Functor<AnyType>, Functors<AnyType>> || ...);
@@ -105,7 +114,7 @@ struct Group<Forms, TypeList<T...>, Functors...> {
 template <class Functor, class T>
 using OneTensor = TypeList<OpOn<Functor, T>>;
 
-/// A tensor, then parameters.
+/// A group of ops that take one tensor, and then any parameters of the functor.
 template <class Types, template <class> class... Functors>
 struct Unary : Group<OneTensor, Types, Functors...> {
   template <class Ops, template <class> class Functor, class... Parameters>
@@ -123,7 +132,7 @@ struct Unary : Group<OneTensor, Types, Functors...> {
 template <class Functor, class T>
 using TwoTensors = TypeList<OpOn<Functor, T, T>>;
 
-/// Two tensors, then parameters.
+/// A group of ops that take two tensors, and then any parameters of the functor.
 template <class Types, template <class> class... Functors>
 struct Binary : Group<TwoTensors, Types, Functors...> {
   template <class Ops, template <class> class Functor, class... Parameters>
@@ -137,7 +146,7 @@ struct Binary : Group<TwoTensors, Types, Functors...> {
   }
 };
 
-/// A binary functor with a number for its first or its second input.
+/// A binary functor with a number for one input: the first if `kFirst`, and otherwise the second.
 template <class Functor, class T, bool kFirst>
 struct WithNumber {
   Wide<T> number;
@@ -153,7 +162,8 @@ struct WithNumber {
   }
 };
 
-/// Two inputs, either of which may be a number. Where order does not matter, a number goes second.
+/// Groups of ops with two inputs, either of which may be a number. Unless `kOrdered`, the op is
+/// commutative, and a number is always passed second, which saves compiling one form.
 template <bool kOrdered>
 struct WithNumbers {
   template <class Functor, class T>
@@ -175,15 +185,15 @@ struct WithNumbers {
           common_dtype(name, out, kGivesBool<Functor<Any>, Any, Any>, a.view(), b.view());
       dispatch(name, Types{}, dtype, [&](auto tag) {
         using T = typename decltype(tag)::type;
-        const auto widened = [&](const Scalar& value) {
+        const auto as_operand = [&](const Scalar& value) {
           require_representable(name, {"input", a.scalar() ? 0 : 1}, dtype, value);
           return value.visit([](auto number) { return numeric_cast<Wide<T>>(number); });
         };
         if (a.scalar()) {
-          Ops::launch(name, executor, NumberFirst<Functor<T>, T>({widened(*a.scalar())}), out,
+          Ops::launch(name, executor, NumberFirst<Functor<T>, T>({as_operand(*a.scalar())}), out,
                       *b.view());
         } else if (b.scalar()) {
-          Ops::launch(name, executor, NumberSecond<Functor<T>, T>({widened(*b.scalar())}), out,
+          Ops::launch(name, executor, NumberSecond<Functor<T>, T>({as_operand(*b.scalar())}), out,
                       *a.view());
         } else {
           Ops::launch(name, executor, OpOn<Functor<T>, T, T>(), out, *a.view(), *b.view());

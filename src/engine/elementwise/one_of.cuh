@@ -18,43 +18,45 @@ auto with_sizes(TypeList<Ops...> /*ops*/) {
       std::conditional_t<std::is_same_v<typename Ops::Sizes, Sizes>, TypeList<Ops>, TypeList<>>{});
 }
 
-/// Any op of `Family::PackOps` that has these sizes, chosen at run time. Such ops share their
-/// kernels, at the cost of a few branches a pack that all threads take alike.
+/// An op that stands for any of `Family::PackOps` whose Signature is `Sizes`, chosen at run time.
+/// Those ops thus share their kernels, at the cost of a few branches for each pack, which all
+/// threads take alike.
 template <class Family, class Sizes>
 class OneOf : public Sizes {
-  using Members = decltype(with_sizes<Sizes>(typename Family::PackOps{}));
+  using Candidates = decltype(with_sizes<Sizes>(typename Family::PackOps{}));
 
  public:
   template <class Op>
-  explicit OneOf(const Op& op) : choice_(position_in<Op>(Members{})) {
-    static_assert(position_in<Op>(Members{}) >= 0, "the family does not list this op");
+  explicit OneOf(const Op& op) : choice_(position_in<Op>(Candidates{})) {
+    static_assert(position_in<Op>(Candidates{}) >= 0, "the family does not list this op");
     static_assert(sizeof(Op) <= sizeof(op_) && std::is_trivially_copyable_v<Op>);
     new (op_) Op(op);
   }
 
   template <int Lanes, class... Packs>
   [[nodiscard]] CSL_INLINE Bits<Sizes::kOutSize * Lanes> apply(const Packs&... packs) const {
-    return search<Lanes, 0, 0>(Members{}, packs...);
+    return search<Lanes, 0, 0>(Candidates{}, packs...);
   }
 
  private:
-  /// Among the members from `First`, less the last `Dropped`.
+  /// Finds the chosen op by binary search, and applies it. The first `First` candidates and the
+  /// last `Dropped` have been ruled out.
   template <int Lanes, int First, int Dropped, class... Ops, class... Packs>
-  [[nodiscard]] CSL_INLINE Bits<Sizes::kOutSize * Lanes> search(TypeList<Ops...> members,
+  [[nodiscard]] CSL_INLINE Bits<Sizes::kOutSize * Lanes> search(TypeList<Ops...> candidates,
                                                                 const Packs&... packs) const {
     constexpr int kCount = sizeof...(Ops) - First - Dropped;
     if constexpr (kCount == 1) {
       using Op = std::tuple_element_t<First, std::tuple<Ops...>>;
       return reinterpret_cast<const Op*>(op_)->template apply<Lanes>(packs...);
     } else if (choice_ < First + kCount / 2) {
-      return search<Lanes, First, Dropped + kCount - kCount / 2>(members, packs...);
+      return search<Lanes, First, Dropped + kCount - kCount / 2>(candidates, packs...);
     } else {
-      return search<Lanes, First + kCount / 2, Dropped>(members, packs...);
+      return search<Lanes, First + kCount / 2, Dropped>(candidates, packs...);
     }
   }
 
-  int choice_;
-  alignas(8) unsigned char op_[32] = {};
+  int choice_;                            ///< The op's position in Candidates.
+  alignas(8) unsigned char op_[32] = {};  ///< The op itself, with its parameters.
 };
 
 }  // namespace csl::detail

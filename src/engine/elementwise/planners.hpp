@@ -1,6 +1,7 @@
 #pragma once
 
-// The planner does not depend on the op, so the library compiles it once.
+// The planner does not depend on the op, so the library compiles it only once. This header declares
+// its instantiations `extern`, and planners.cpp defines them.
 
 #include "csl/engine/core/validate.hpp"
 #include "csl/engine/elementwise/planner.hpp"
@@ -19,7 +20,8 @@ namespace csl::detail {
   KEYWORD template void plan_elementwise(const Geometry<N>&, const PlanRequest&);
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// For each count of operands that the library has.
+/// Instantiates the planner for each number of operands, with the output, that the library's ops
+/// have. `KEYWORD` is `extern` to declare the instantiations, or empty to define them.
 #define CSL_PLANNERS(KEYWORD) \
   CSL_PLANNER_FOR(2, KEYWORD) \
   CSL_PLANNER_FOR(3, KEYWORD) CSL_PLANNER_FOR(4, KEYWORD) CSL_PLANNER_FOR(6, KEYWORD)

@@ -11,7 +11,7 @@ namespace csl::detail {
 using RealTypes = TypeList<__half, __nv_bfloat16, float>;
 using QuantizedTypes = TypeList<std::int8_t, std::uint8_t, __nv_fp8_e4m3, __nv_fp8_e5m2>;
 
-/// A functor's scale and zero point as numbers.
+/// Wraps a functor so that its scale and zero point are numbers in the op, and not tensors.
 template <class Functor>
 struct PerTensor {
   float scale;
@@ -25,6 +25,8 @@ struct PerTensor {
   }
 };
 
+/// One call of quantize, if `kQuantizes`, or of dequantize. Throughout, `Real` is the type of the
+/// tensor that is not quantized, and `Q` that of the one that is.
 template <bool kQuantizes>
 class Quantization {
   static constexpr const char* kOp = kQuantizes ? "quantize" : "dequantize";
@@ -36,10 +38,13 @@ class Quantization {
   using Op = std::conditional_t<kQuantizes, PackOp<F, Q, Real, Parameters...>,
                                 PackOp<F, Real, Q, Parameters...>>;
 
+  /// The ops for a tensor of scales, without and with a tensor of zero points.
   template <class Real, class Q, class Scale>
   using WithScales =
       TypeList<Op<Functor<Q, Scale>, Real, Q, Scale>, Op<Functor<Q, Scale>, Real, Q, Scale, Q>>;
 
+  /// Every op for one quantized type. Scales are a number, or a tensor of float or of the real
+  /// type.
   template <class Q>
   struct Forms {
     template <class... Real>
@@ -58,6 +63,7 @@ class Quantization {
   Quantization(Executor executor, const AnySpan& out, const AnyView& x)
       : executor_(executor), out_(out), x_(x) {}
 
+  /// Runs with one scale and one zero point for the whole tensor.
   void with_numbers(double scale, double zero_point) const {
     const auto kept = static_cast<float>(scale);
     if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
@@ -73,7 +79,8 @@ class Quantization {
     });
   }
 
-  /// `zero_point` is one view or none.
+  /// Runs with scales, and any zero points, that lie along `axis`. `zero_point` is one view or
+  /// none.
   template <class... ZeroPoint>
   void with_tensors(Axis axis, const AnyView& scale, const ZeroPoint&... zero_point) const {
     dispatch_types([&](auto real, auto quantized) {

@@ -1,6 +1,8 @@
 #pragma once
 
-// Plans for the kernels that go straight from global memory to global memory.
+// Plans for the flat and strided kernels, which go straight from global memory to global memory
+// with no shared tile. In both, a thread writes aligned packs of the output and reads the matching
+// elements of each input, however those are aligned. Operand 0 is the output.
 
 #include <cstddef>
 #include <cstdint>
@@ -12,12 +14,13 @@
 
 namespace csl::detail {
 
-/// An operand with any layout.
+/// An operand with any layout: its memory, and a map from an element's number to its offset there.
 struct MappedOperand {
   Region region;
   TensorMap map;
 
-  /// Maps the index that counts over the axes from `first_axis` on, into `bytes`.
+  /// Sets this up for operand `o`, whose memory is `bytes`. The map's index counts over the axes
+  /// from `first_axis` on, so it numbers rows if the axes within a row are left out.
   template <std::size_t N>
   CSL_OUTLINED void assign(const Geometry<N>& geometry, std::size_t o, int first_axis,
                            const ByteRange& bytes) {
@@ -40,8 +43,12 @@ struct MappedOperand {
   }
 };
 
-/// How early to prefetch an input, in bytes: 0 unless it is met once, from its start to its end,
-/// and that far ahead lies another of its elements. A gap between neighbours counts as read.
+/// How many bytes ahead of its loads a thread should prefetch an input, or 0 for not at all. Only
+/// an input that the kernel reads once, from its lowest address to its highest, is prefetched.
+///
+/// If the input has next to no gaps, other than those between neighbours along axis 0, any distance
+/// will do. Otherwise the distance is a multiple of its slowest stride, so that it leads to another
+/// element and not into a gap.
 template <std::size_t N>
 CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::size_t o,
                                              const DeviceLimits& limits) {
@@ -59,15 +66,17 @@ CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::s
   return u32(tuning::prefetch_bytes(limits) / pitch * pitch);
 }
 
-/// Every operand is contiguous, at any alignment.
+/// The plan for a call in which every operand is contiguous, at any alignment.
 template <std::size_t N>
 struct FlatPlan {
   static constexpr Kernel kKernel = Kernel::flat;
 
   Region operands[N];
   std::int32_t count;
-  std::int32_t peel;  ///< Elements between the start of the output's first line and the output.
-  std::uint32_t bytes_ahead;  ///< How early to prefetch the inputs.
+  /// The alignment peel: the number of elements between the start of the output's first cache line
+  /// and the output. Packs are counted from the start of that line, so that stores are aligned.
+  std::int32_t peel;
+  std::uint32_t bytes_ahead;  ///< How far ahead to prefetch the inputs.
 
   FlatPlan(const Geometry<N>& geometry, const DeviceLimits& limits)
       : count(static_cast<std::int32_t>(geometry.count())),
@@ -84,7 +93,7 @@ struct FlatPlan {
   }
 };
 
-/// How the strided kernel reads a pack of an input, from cheapest to dearest.
+/// How the strided kernel reads a pack of an input, from the cheapest way to the costliest.
 // NOLINTNEXTLINE(performance-enum-size): a kernel spends instructions on reading a byte.
 enum class Access : std::uint32_t {
   aligned,     ///< One vector load.
@@ -92,25 +101,34 @@ enum class Access : std::uint32_t {
   two_values,  ///< The pack may end one broadcast run and start the next.
   shifted,     ///< Words from one or two contiguous runs of small elements, at any alignment.
   threes,      ///< The same three values over and over, as for the channels of RGB pixels.
-  fours,       ///< Likewise with two or four.
+  fours,       ///< Likewise with two or four values.
   gather,      ///< Element by element.
 };
 
-/// The output is rows of contiguous elements, written in aligned packs. Inputs have any layout.
+/// The plan for an output that is rows of contiguous elements, with inputs of any layout.
+///
+/// The rows are written in aligned packs, one for each thread. A row's packs are counted from an
+/// aligned boundary at or before its start: a cache line for long rows, and otherwise a pack. Every
+/// row is given as many packs as the worst aligned one needs, so those at its ends may be partial
+/// or empty.
 template <std::size_t N>
 struct StridedPlan {
   static constexpr Kernel kKernel = Kernel::strided;
 
   std::uint32_t rows;
-  std::int32_t row_length;
-  std::uint32_t packs;
+  std::int32_t row_length;  ///< In elements.
+  std::uint32_t packs;      ///< In all rows together.
   FastDivisor packs_per_row;
-  std::uint32_t peel_mask;     ///< A row's first pack starts at its offset with these bits cleared.
-  std::uint32_t rows_ahead;    ///< How early to prefetch rows that end inside sectors; 0 for never.
-  bool reuses_inputs = N > 1;  ///< All are broadcast widely, so L1 is better kept for them.
+  /// A row's first pack starts at the row's byte offset with these bits cleared.
+  std::uint32_t peel_mask;
+  /// How many rows ahead to prefetch the two ends of an output row, or 0 for never. It is set if
+  /// rows start or end inside sectors, since a store to part of a sector needs the rest from DRAM.
+  std::uint32_t rows_ahead;
+  /// Whether every input is widely broadcast. Stores then bypass L1, to leave it to the inputs.
+  bool reuses_inputs = N > 1;
   Access access[N];
-  std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
-  MappedOperand operands[N];     ///< The output's map counts rows; the inputs', elements.
+  std::uint32_t bytes_ahead[N];  ///< How far ahead to prefetch an input; 0 for never.
+  MappedOperand operands[N];     ///< The output's map takes a row number, an input's an element's.
 
   CSL_OUTLINED StridedPlan(const Geometry<N>& geometry, int lanes, bool is_instruction_bound,
                            const DeviceLimits& limits) {
@@ -139,7 +157,8 @@ struct StridedPlan {
       access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
       reuses_inputs = reuses_inputs && geometry.is_broadcast(o);
     }
-    // Threads that work long on their indices keep too few loads in flight without prefetching.
+    // Misaligned rows and the costlier kinds of access also make the kernel instruction-bound. Its
+    // threads then keep too few loads in flight, unless they prefetch.
     is_instruction_bound = is_instruction_bound || (rows > 1 && ends_alignment < pack_bytes);
     for (std::size_t o = 1; o < N; ++o) {
       is_instruction_bound = is_instruction_bound || access[o] >= Access::two_values;
@@ -162,6 +181,7 @@ struct StridedPlan {
   }
 
  private:
+  /// Whether an input is its leading run over and over, being broadcast along all other axes.
   static bool repeats_leading_run(const Geometry<N>& geometry, std::size_t o) {
     bool repeats = true;
     for (int a = geometry.leading_run(o).first; a < geometry.rank; ++a) {
@@ -170,9 +190,10 @@ struct StridedPlan {
     return repeats;
   }
 
-  /// With `packs_in_step`, every pack starts at a multiple of `lanes` elements.
+  /// The cheapest way to read input `o`. With `output_is_aligned`, the output's rows are whole
+  /// aligned packs, so every pack starts at an element whose number is a multiple of `lanes`.
   CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
-                                           bool packs_in_step) {
+                                           bool output_is_aligned) {
     const std::int64_t run = geometry.leading_run(o).second;
     const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
     if (run < lanes) {
@@ -181,13 +202,15 @@ struct StridedPlan {
       return cycles ? in_turn : Access::gather;
     }
     if (geometry.axes[0].stride[o] == 0) {
-      return (packs_in_step && run % lanes == 0) || run == geometry.count() ? Access::one_value
-                                                                            : Access::two_values;
+      return (output_is_aligned && run % lanes == 0) || run == geometry.count()
+                 ? Access::one_value
+                 : Access::two_values;
     }
     if (!geometry.is_dense(o)) {
       return Access::gather;
     }
-    if (packs_in_step && run % lanes == 0 && geometry.run_alignment(o, pack_bytes) == pack_bytes) {
+    if (output_is_aligned && run % lanes == 0 &&
+        geometry.run_alignment(o, pack_bytes) == pack_bytes) {
       return Access::aligned;
     }
     return geometry.element_size[o] < 4 ? Access::shifted : Access::gather;

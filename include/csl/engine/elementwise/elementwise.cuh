@@ -1,6 +1,8 @@
 #pragma once
 
-// Joins the planner to the kernels. Like them these functions are static; see launch.cuh.
+// The elementwise engine's entry points, which join the planner to the kernels. The planner knows
+// no op's type, so it hands each plan to a callback, launch_plan(), which does. Like the kernels,
+// these functions are static; launch.cuh says why.
 
 #include <array>
 
@@ -23,6 +25,8 @@ struct Call {
   const Op& op;
 };
 
+/// Launches `Body<Op>` if `plan` is the kind that it follows. `kExists` is false for a kernel that
+/// the planner never picks for this op, which is then not compiled.
 template <Backends kBackends, bool kExists, template <class> class Body, class Op>
 static void launch_if([[maybe_unused]] const Call<Op>& call, [[maybe_unused]] Kernel kernel,
                       [[maybe_unused]] const void* plan) {

@@ -1,5 +1,10 @@
 #pragma once
 
+// The kernel for contiguous operands (FlatPlan). A thread writes one to four aligned packs of the
+// output, a block's width apart. It issues the loads for all of them first, and only then shifts
+// misaligned inputs into place, applies the op and stores. Only the packs at the two ends of the
+// output may be partial.
+
 #include <cstdint>
 #include <utility>
 
@@ -13,8 +18,9 @@ template <class Op>
 struct FlatKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
   static constexpr int kLanes = Op::kLanes;
-  /// Reading less than 16 bytes a thread would leave too little in flight, and writing less would
-  /// make blocks too short-lived.
+  /// The packs that a thread takes: enough for it to read 16 bytes and to write 16, but at most 4.
+  /// Reading less would leave too few bytes in flight, and writing less would make blocks too
+  /// short-lived.
   static constexpr int kPacks = clamped(
       kChunkBytes /
           (kLanes * (Op::kInputs == 0 ? Op::kOutSize : lesser(Op::kInputBytes, Op::kOutSize))),
@@ -37,11 +43,13 @@ struct FlatKernel {
   }
 
  private:
+  /// A thread's packs of one input, loaded but not yet shifted into place.
   template <int Size>
-  struct Windows {
+  struct FetchedPacks {
     MisalignedPack<Size, kLanes> of_pack[kPacks];
   };
 
+  /// The place in the output of pack `k` of the thread whose first pack is `first_pack`.
   [[nodiscard]] CSL_INLINE PackSlot<Op::kOutSize, kLanes> slot(std::uint32_t first_pack,
                                                                int k) const {
     const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.peel;
@@ -49,22 +57,23 @@ struct FlatKernel {
   }
 
   template <int Size>
-  [[nodiscard]] CSL_INLINE Windows<Size> fetch(const Region& input,
-                                               std::uint32_t first_pack) const {
-    Windows<Size> windows;
+  [[nodiscard]] CSL_INLINE FetchedPacks<Size> fetch(const Region& input,
+                                                    std::uint32_t first_pack) const {
+    FetchedPacks<Size> fetched;
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
-      // One chunk a thread is too little in flight to hide both the latency and the maths.
+      // A thread that loads only 16 bytes has too little in flight to hide both the memory latency
+      // and the maths, so it also prefetches for a later thread.
       if constexpr (Op::kInputBytes * kLanes * kPacks <= kChunkBytes) {
         prefetch_ahead(input, input.begin + slot(first_pack, k).first() * Size, plan.bytes_ahead);
       }
-      windows.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
+      fetched.of_pack[k] = read_contiguous<Size, kLanes>(input, slot(first_pack, k).first());
     }
-    return windows;
+    return fetched;
   }
 
   template <class... Fetched>
-  CSL_INLINE void finish(std::uint32_t first_pack, const Fetched&... inputs) const {
+  CSL_INLINE void apply_and_store(std::uint32_t first_pack, const Fetched&... inputs) const {
     const Region& out = plan.operands[0];
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
@@ -75,7 +84,7 @@ struct FlatKernel {
 
   template <std::size_t... I>
   CSL_INLINE void run(std::uint32_t first_pack, std::index_sequence<I...> /*inputs*/) const {
-    finish(first_pack, fetch<Op::template kSize<I>>(plan.operands[I + 1], first_pack)...);
+    apply_and_store(first_pack, fetch<Op::template kSize<I>>(plan.operands[I + 1], first_pack)...);
   }
 };
 

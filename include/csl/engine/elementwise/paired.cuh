@@ -1,6 +1,8 @@
 #pragma once
 
-// The kernels for PairedPlan, which explains the scheme.
+// The paired and channels kernels; paired_plan.hpp says which calls they serve. A thread takes two
+// aligned packs, a block's width apart, and applies the op to them as one pack of twice the lanes.
+// If the plan has several planes, it does so in each plane in turn.
 
 #include <cstdint>
 #include <utility>
@@ -32,82 +34,86 @@ struct PairedBody {
   }
 
  private:
-  using Heads = Indices<kPacks>;
+  /// An element number or a byte offset for each of a thread's packs.
+  using PerPack = Indices<kPacks>;
 
+  /// Whether input `I` is a ChannelPlan's scale or shift, which is read as one value for each pack.
   template <std::size_t I>
-  static constexpr bool kRepeats = Plan::kKernel == Kernel::channels && I > 0;
+  static constexpr bool kOneValuePerPack = Plan::kKernel == Kernel::channels && I > 0;
 
-  /// The packs at all the offsets, side by side.
+  /// Reads an input's pack at each of the byte offsets, and returns them side by side.
   template <int Size>
   static CSL_INLINE Bits<kPacks * Size * kLanes> read(const MappedOperand& input,
-                                                      const Heads& heads) {
+                                                      const PerPack& offsets) {
     constexpr int kBytes = Size * kLanes;
     const auto all = [&](const auto& read_one) {
       return pack_lanes<kBytes, kPacks>(
-          [&](int k) { return read_one(input.region.base + heads[k]); });
+          [&](int k) { return read_one(input.region.base + offsets[k]); });
     };
     const auto stride = static_cast<std::int32_t>(input.map.stride);
     if (stride == Size) {
-      return all([](const char* head) { return load_bits<kBytes>(head); });
+      return all([](const char* address) { return load_bits<kBytes>(address); });
     }
     if (stride == 0) {
-      return all([](const char* head) { return splat<kBytes>(load_bits<Size>(head)); });
+      return all([](const char* address) { return splat<kBytes>(load_bits<Size>(address)); });
     }
     const auto stepped = [&](std::int32_t step) {
-      return all([&](const char* head) {
+      return all([&](const char* address) {
         return pack_lanes<Size, kLanes>(
-            [&](int lane) { return load_bits<Size>(head + lane * step); });
+            [&](int lane) { return load_bits<Size>(address + lane * step); });
       });
     };
-    // A constant step is free in a load's address, and RGB bytes need the saving most.
+    // A constant stride folds into each load's address at no cost. The stride of RGB bytes gets a
+    // case of its own, since they need that saving most.
     return Size == 1 && stride == 3 ? stepped(3) : stepped(stride);
   }
 
   template <std::size_t I>
-  [[nodiscard]] CSL_INLINE auto read_input(const Heads& heads) const {
+  [[nodiscard]] CSL_INLINE auto read_input(const PerPack& offsets) const {
     const MappedOperand& input = plan.operands[I + 1];
-    if constexpr (kRepeats<I>) {
+    if constexpr (kOneValuePerPack<I>) {
       Repeated<Op::template kSize<I>, kLanes, kPacks> packs;
       CSL_UNROLL
       for (int k = 0; k < kPacks; ++k) {
         packs.values[k] = op.template read_sized<I, 1>([&](auto size) {
-          return load_bits<decltype(size)::value>(input.region.base + heads[k]);
+          return load_bits<decltype(size)::value>(input.region.base + offsets[k]);
         });
       }
       return packs;
     } else {
       return op.template read_sized<I, kPacks * kLanes>(
-          [&](auto size) { return read<decltype(size)::value>(input, heads); });
+          [&](auto size) { return read<decltype(size)::value>(input, offsets); });
     }
   }
 
   template <std::size_t I>
-  CSL_INLINE void prefetch(const Heads& heads) const {
-    if (!kRepeats<I> && plan.bytes_ahead[I + 1] != 0) {
+  CSL_INLINE void prefetch(const PerPack& offsets) const {
+    if (!kOneValuePerPack<I> && plan.bytes_ahead[I + 1] != 0) {
       CSL_UNROLL
       for (int k = 0; k < kPacks; ++k) {
-        prefetch_ahead(plan.operands[I + 1].region, heads[k], plan.bytes_ahead[I + 1]);
+        prefetch_ahead(plan.operands[I + 1].region, offsets[k], plan.bytes_ahead[I + 1]);
       }
     }
   }
 
   template <std::size_t... I>
   CSL_INLINE void run(Block block, std::uint32_t pack, std::index_sequence<I...> /*inputs*/) const {
-    // Packs past the end repeat the first.
-    Heads firsts;
+    // The number of each pack's first element. If the second pack lies past the end, the thread
+    // does its first pack twice instead.
+    PerPack firsts;
     CSL_UNROLL
     for (int k = 0; k < kPacks; ++k) {
       firsts[k] = (pack + k * kThreads < plan.packs ? pack + k * kThreads : pack) * kLanes;
     }
-    Heads heads[] = {plan.operands[0].map(firsts), plan.operands[I + 1].map(firsts)...};
+    PerPack offsets[] = {plan.operands[0].map(firsts), plan.operands[I + 1].map(firsts)...};
     block.await_inputs();
-    (prefetch<I>(heads[I + 1]), ...);
+    (prefetch<I>(offsets[I + 1]), ...);
     CSL_NO_UNROLL
     for (std::uint32_t left = plan.planes;; --left) {
-      const auto results = op.template apply<kPacks * kLanes>(read_input<I>(heads[I + 1])...);
+      const auto results = op.template apply<kPacks * kLanes>(read_input<I>(offsets[I + 1])...);
       CSL_UNROLL
       for (int k = 0; k < kPacks; ++k) {
-        char* const target = plan.operands[0].region.base + heads[0][k];
+        char* const target = plan.operands[0].region.base + offsets[0][k];
         const auto result = lane_of<Op::kOutSize * kLanes>(results, k);
         plan.reuses_inputs ? store_past_l1(target, result) : store_bits(target, result);
       }
@@ -116,7 +122,7 @@ struct PairedBody {
       }
       CSL_UNROLL
       for (std::size_t k = 0; k < kPacks * (Op::kInputs + 1); ++k) {
-        heads[k / kPacks][k % kPacks] += plan.plane_stride[k / kPacks];
+        offsets[k / kPacks][k % kPacks] += plan.plane_stride[k / kPacks];
       }
     }
   }

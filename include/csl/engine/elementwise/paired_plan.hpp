@@ -1,8 +1,9 @@
 #pragma once
 
-// The plan for several inputs where no pack straddles a break in any operand, as in most layers of
-// a network. That leaves few cases to tell apart, so a thread has the registers for a pair of
-// packs, which share the reading of the plan and the op's own branches.
+// The plan for a call with several inputs in which every pack lies inside one run of every operand,
+// as in most layers of a network. There are then only a few ways to read a pack, so a thread has
+// the registers for a pair of packs. The two share the cost of reading the plan, and of the op's
+// own branches.
 
 #include <cstddef>
 #include <cstdint>
@@ -18,15 +19,18 @@ struct PairedPlan {
   static constexpr Kernel kKernel = Kernel::paired;
 
   std::uint32_t packs;  ///< In one plane.
-  /// An axis that fills the gaps between an input's elements, such as an image's channels, is
-  /// walked by each thread, so that its sectors are met again in L1.
+  /// The extent of an axis that each thread loops over, or 1. It is an axis that fills the gaps
+  /// between an input's elements, such as the channels of an interleaved image. Looping over it
+  /// reads the same sectors again while they are still in L1. A plane is the call at one index of
+  /// it.
   std::uint32_t planes;
-  std::uint32_t plane_stride[N];
-  bool reuses_inputs = true;     ///< As in StridedPlan.
-  std::uint32_t bytes_ahead[N];  ///< How early to prefetch an input; 0 for never.
+  std::uint32_t plane_stride[N];  ///< In bytes.
+  bool reuses_inputs = true;      ///< As in StridedPlan.
+  std::uint32_t bytes_ahead[N];   ///< How far ahead to prefetch an input; 0 for never.
   MappedOperand operands[N];
 
-  /// Inputs may be contiguous, broadcast, or a few bytes from one element to the next.
+  /// Whether this plan can serve a call. Every operand's runs must be whole packs. An input may be
+  /// contiguous and aligned, broadcast, or have a stride of a few bytes.
   CSL_OUTLINED static bool suits(const Geometry<N>& geometry, int lanes) {
     bool suits = true;
     for (std::size_t o = 0; o < N; ++o) {
@@ -66,7 +70,8 @@ struct PairedPlan {
   }
 
  private:
-  /// 0 if there is none.
+  /// The first axis that fits whole between two neighbours along axis 0 of some input that is not
+  /// widely broadcast, or 0 if there is none.
   static int axis_of_planes(const Geometry<N>& geometry) {
     for (int a = 1; a < geometry.rank; ++a) {
       for (std::size_t o = 1; o < N; ++o) {
@@ -80,8 +85,9 @@ struct PairedPlan {
   }
 };
 
-/// Three inputs, of which the last two have one value a pack. Read as whole packs, such a scale and
-/// shift would take most of the work and the registers.
+/// A PairedPlan for three inputs, of which the last two have one value for each pack, such as a
+/// scale and a shift for each channel. The kernel keeps those as single values. As whole packs,
+/// they would take most of its work and its registers.
 struct ChannelPlan : PairedPlan<4> {
   static constexpr Kernel kKernel = Kernel::channels;
 

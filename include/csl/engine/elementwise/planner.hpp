@@ -1,6 +1,15 @@
 #pragma once
 
-// Picks the kernel for an elementwise call.
+// Picks the kernel for an elementwise call, and makes its plan. A call that is too large for 32-bit
+// indices is first split into pieces. Each piece goes to the first of these kernels that suits it:
+//
+//     flat      every operand is contiguous, and the op is not a chain
+//     tiny      the call is small, and its packs would take many instructions
+//     scalar    the output has no contiguous run as long as a pack
+//     channels  as paired, with three inputs of which the last two have one value for each pack
+//     paired    there are several inputs, and every pack lies inside one run of each operand
+//     tiled     an input is scattered, for instance transposed, and some tile shape serves
+//     strided   anything else
 
 #include <cstddef>
 #include <cstdint>
@@ -21,7 +30,8 @@ bool is_flat(const Geometry<N>& geometry) {
   return flat;
 }
 
-/// Whether reading an input in the output's order would waste sectors or loads.
+/// Whether reading an input in the output's order would waste sectors or loads. An input that is
+/// small enough to stay in L1 never counts as scattered.
 template <std::size_t N>
 bool is_scattered(const Geometry<N>& geometry, std::size_t o, int lanes) {
   const ByteRange range = geometry.bytes(o);
@@ -46,7 +56,8 @@ bool wants_tiles(const Geometry<N>& geometry, int lanes) {
   return scattered;
 }
 
-/// Whether a pack's loads are too few to hide both their latency and the maths.
+/// Whether the inputs of a pack come to so few bytes that their loads cannot hide both the memory
+/// latency and the maths. Widely broadcast inputs do not count.
 template <std::size_t N>
 bool reads_little(const Geometry<N>& geometry, int lanes) {
   std::int64_t bytes = 0;
@@ -59,8 +70,11 @@ bool reads_little(const Geometry<N>& geometry, int lanes) {
 /// What the planner knows of an op. It holds no types, so that one compiled planner serves all ops.
 struct PlanRequest {
   int lanes;
-  bool interprets;  ///< The op is dear for each pack, and has no flat kernel.
+  /// Whether the op interprets a chain's steps. It is then instruction-bound, and has no flat
+  /// kernel.
+  bool interprets;
   const DeviceLimits& limits;
+  /// `launch` is called with `context` and each plan, whose type `kernel` tells.
   const void* context;
   void (*launch)(const void* context, Kernel kernel, const void* plan);
 
@@ -70,6 +84,7 @@ struct PlanRequest {
   }
 };
 
+/// Plans one launch, for a geometry that 32-bit indices can cover.
 template <std::size_t N>
 void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   const int lanes = request.lanes;

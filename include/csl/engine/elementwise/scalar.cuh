@@ -1,5 +1,8 @@
 #pragma once
 
+// The scalar and tiny kernels, which load and store every element by itself through its operand's
+// IndexMap, and so serve any layout.
+
 #include <cstdint>
 #include <utility>
 
@@ -9,7 +12,8 @@
 
 namespace csl::detail {
 
-/// Neighbouring threads take neighbouring elements, so a warp shares what sectors it can.
+/// A thread takes `kLanes` elements, a block's width apart, and hands them to the op as one pack.
+/// Neighbouring threads take neighbouring elements, so that a warp shares what sectors it can.
 template <class Op, class Plan, int Threads, int kLanes>
 struct ScalarBody {
   static constexpr int kThreads = Threads;
@@ -68,7 +72,8 @@ template <class Op>
 using ScalarKernel =
     ScalarBody<Op, ScalarPlan<Op::kInputs + 1>, tuning::kBlockThreads, lesser(Op::kLanes, 8)>;
 
-/// Large blocks, since a GPU starts only so many in a microsecond.
+/// One element for each thread. The blocks are large, since a GPU can start only so many blocks in
+/// a microsecond.
 template <class Op>
 using TinyKernel = ScalarBody<Op, TinyPlan<Op::kInputs + 1>, tuning::kMaxBlockThreads, 1>;
 

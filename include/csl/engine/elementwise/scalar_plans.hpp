@@ -31,7 +31,8 @@ struct ScalarPlan {
   }
 };
 
-/// One element a thread, for a tensor so small that a launch lasts as long as one thread does.
+/// One element for each thread. This is for a tensor so small that a launch lasts as long as one
+/// thread does, so the less a thread has to do, the sooner it ends.
 template <std::size_t N>
 struct TinyPlan : ScalarPlan<N> {
   static constexpr Kernel kKernel = Kernel::tiny;
@@ -43,8 +44,10 @@ struct TinyPlan : ScalarPlan<N> {
   }
 
  private:
-  /// Reorders a transposition so that a block covers whole sectors of both sides: up to a sector of
-  /// the output's fastest axis, then the input's fastest.
+  /// Reorders the axes of a transposition so that a block covers whole sectors of both the output
+  /// and the input. The output's fastest axis is split in two. Up to a sector of it stays first,
+  /// the input's fastest axis comes second, and the rest of it goes last. A geometry that is no
+  /// transposition, or that cannot be split so, is returned as it is.
   CSL_OUTLINED static Geometry<N> in_patches(Geometry<N> geometry) {
     const int across = transposed_axis(geometry);
     auto* const axes = geometry.axes;
@@ -64,7 +67,8 @@ struct TinyPlan : ScalarPlan<N> {
     return geometry;
   }
 
-  /// The axis along which an input that is scattered along axis 0 is dense, or 0.
+  /// The contiguous axis of an input whose elements lie a sector or more apart along axis 0, or 0
+  /// if there is no such input.
   static int transposed_axis(const Geometry<N>& geometry) {
     for (std::size_t o = 1; o < N; ++o) {
       for (int a = 1; a < geometry.rank; ++a) {

@@ -1,7 +1,10 @@
 #pragma once
 
-// One pack a thread, in few enough registers to fill the GPU with threads. That measures faster
-// than spreading the index arithmetic over several packs.
+// The kernel for StridedPlan. A thread finds its row and its aligned pack of the output, reads the
+// matching elements of each input in the way that the plan's Access names, and applies the op.
+//
+// A thread takes only one pack, and so needs few enough registers to fill the GPU with threads.
+// That measures faster than spreading the index arithmetic over several packs.
 
 #include <cstdint>
 #include <utility>
@@ -25,7 +28,8 @@ CSL_INLINE Bits<Size * Lanes> read_cycle(const MappedOperand& input, std::uint32
   return pack_lanes<Size, Lanes>([&](int lane) { return values[lane % Cycle]; });
 }
 
-/// Reads the pack that starts at element `first`, and offset `head`, of an input with any layout.
+/// Reads a pack of an input with any layout. `first` is the number of the pack's first element, and
+/// `head` is that element's byte offset.
 template <int Size, int Lanes>
 CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access access,
                                         std::uint32_t first, std::uint32_t head) {
@@ -40,7 +44,9 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
     return splat<kBytes>(element_at(head));
   }
   if (access <= Access::shifted) {
-    // The pack lies in one run, or its head ends one and its tail starts the next.
+    // The pack lies in one run, or its first `in_head` lanes end one run and the rest start the
+    // next. `tail` is the offset that lane 0 would have if that next run reached back to it. So a
+    // pack is read at `head` and another at `tail`, and the two are spliced.
     const std::uint32_t in_head = input.map.run_from(first);
     const bool crosses = in_head < Lanes;
     const int head_bytes = static_cast<int>(lesser<std::uint32_t>(in_head, Lanes)) * Size;
@@ -71,7 +77,9 @@ CSL_INLINE Bits<Size * Lanes> read_pack(const MappedOperand& input, Access acces
       return read_cycle<Size, Lanes, 4>(input, first);
     }
   }
-  // Four lanes at a time, or their addresses would set the whole kernel's need of registers.
+  // Element by element, which also serves a shifted pack at either end of the input. Addresses are
+  // worked out four lanes at a time, since all at once they would set the whole kernel's register
+  // count.
   constexpr int kGroup = lesser(Lanes, 4);
   return pack_lanes<Size * kGroup, Lanes / kGroup>([&](int group) {
     const auto offsets = input.map(Indices<kGroup>::from(first + group * kGroup));
@@ -83,7 +91,8 @@ template <class Op>
 struct StridedKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
   static constexpr int kLanes = Op::kLanes;
-  /// Left alone, nvcc takes 40 for two 16-bit inputs, which costs a tenth of the speed.
+  /// A cap on registers, or 0 for none. Without it nvcc takes 40 for two 16-bit inputs, which costs
+  /// a tenth of the speed.
   static constexpr int kRegisters =
       Op::kInputs == 2 && Op::kInputBytes == 4 && !Op::kSizesVary ? 32 : 0;
 
@@ -141,6 +150,7 @@ struct StridedKernel {
     }
   }
 
+  /// Brings the first and last sectors of an output row into L2; see StridedPlan::rows_ahead.
   CSL_INLINE void prefetch_ends(std::uint32_t row) const {
     if (row < plan.rows) {
       const char* const begin = plan.operands[0].region.base + plan.operands[0].map(row);

@@ -1,6 +1,9 @@
 #pragma once
 
-// The kernel for TiledPlan, which explains the scheme.
+// The kernel for TiledPlan; tiled_plan.hpp explains the scheme. A block takes one tile. Its threads
+// start the copies of every input to shared memory, work out their walks over the output while
+// those are in flight, and meet at one barrier. Then each gathers packs from the shared tiles,
+// applies the op and stores.
 
 #include <cstdint>
 #include <utility>
@@ -13,14 +16,17 @@
 
 namespace csl::detail {
 
-/// Where a block's tile lies, and which part of it is the block's to write.
+/// Where the tile of block `index` lies, and which of its elements that block writes. Tiles may
+/// overlap, so a block skips the rows before `first_row`, and the columns outside [begin, end).
 template <std::size_t N>
 struct TileBounds {
-  std::uint32_t offset[N];
+  std::uint32_t offset[N];  ///< Of the tile's lowest address, in each operand's region.
   std::uint32_t first_row = 0;
   std::uint32_t begin = 0;
   std::uint32_t end;
-  std::uint32_t begin_mask = 0;  ///< The plan's boundary_mask, where another tile lies that way.
+  /// The plan's boundary_mask if another tile has the columns before `begin`, and otherwise 0.
+  /// `end_mask` is the same for the columns from `end` on.
+  std::uint32_t begin_mask = 0;
   std::uint32_t end_mask = 0;
 
   CSL_INLINE TileBounds(const TiledPlan<N>& plan, std::uint32_t index) : end(plan.row_length) {
@@ -32,6 +38,7 @@ struct TileBounds {
     for (int a = 0; a < plan.grid_rank; ++a) {
       const GridAxis<N>& axis = plan.grid[a];
       const std::uint32_t wanted = index % axis.tiles * axis.step;
+      // The last tile is moved back to fit, and so overlaps its neighbour by `wanted - start`.
       const std::uint32_t start = lesser(wanted, axis.last_start);
       index = index / axis.tiles;
       CSL_UNROLL
@@ -75,25 +82,29 @@ struct TiledKernel {
                                                                  tile.offset[I + 1]),
      ...);
 
-    // The first walk is worked out while the copies are in flight, so every thread takes one, if
-    // only of no steps, to reach the barrier.
+    // The barrier is in the first call of write(), so that a thread works out its first walk while
+    // the copies are in flight. Every thread must reach it, so each takes at least one walk, even
+    // if that has no steps.
     bool tiles_ready = false;
     const TileWalk& walk = plan.walk;
     CSL_NO_UNROLL
     for (const std::uint32_t index : block.share(greater(walk.starts, block.size()))) {
       TileWalk::Start at = walk.start(index);
       at.steps = index < walk.starts ? at.steps : 0;
+      // Skip the rows that belong to the previous tile.
       for (; at.row < tile.first_row && at.steps > 0; --at.steps) {
         at.row += walk.row_step;
       }
       const std::uint32_t row_offset = tile.offset[0] + plan.row_in_output(at.row);
       const int begin = boundary(row_offset, tile.begin, tile.begin_mask);
       const int end = boundary(row_offset, tile.end, tile.end_mask);
+      // Packs are aligned in the output, so a row's first one may start before `begin`.
       int column = begin - static_cast<int>((row_offset / kSize + begin) % kLanes) +
                    static_cast<int>(at.pack * kLanes);
       const int column_step = static_cast<int>(walk.pack_step * kLanes);
 
-      // A walk along a row is in up to three parts, as the packs at its ends may be partial.
+      // The packs at the ends of a row may be partial, and need slots of their own. So a walk along
+      // a row takes up to three turns of this loop: its first pack, the full ones and its last.
       do {
         const Slot slot(column, begin, end, plan.row_length);
         at.steps = column < end ? at.steps : 0;
@@ -111,12 +122,17 @@ struct TiledKernel {
     }
   }
 
-  /// The first column from `column` on whose offset has none of the bits of `mask`.
+  /// The first column from `column` on whose byte offset in the output has none of the bits of
+  /// `mask`. Two neighbouring tiles both find it, so they agree on where one hands the row to the
+  /// other.
   static CSL_INLINE int boundary(std::uint32_t row_offset, std::uint32_t column,
                                  std::uint32_t mask) {
     return static_cast<int>(column + ((0 - row_offset - column * kSize) & mask) / kSize);
   }
 
+  /// Gathers, computes and stores `steps` packs of a walk. A thread's first call waits for the
+  /// shared tiles. Before it waits, it prefetches the sectors that its partial packs will be stored
+  /// to.
   template <class... Gathers>
   CSL_INLINE void write(bool& tiles_ready, const Slot& slot, std::uint32_t row_offset,
                         std::uint32_t steps, Gathers... inputs) const {

@@ -1,14 +1,22 @@
 #pragma once
 
-// The plan for inputs that run along other axes than the output.
+// The plan for inputs that run along other axes than the output does, as in a transposition.
 //
-// A block copies each input's part of a tile to an *image* in shared memory, then gathers the
-// output's packs from the images. An image is the input with its large strides shrunk, but kept
-// equal modulo 16 bytes. So aligned chunks of the input are aligned chunks of the image whatever
-// the alignment of its rows, and an element's place in the image stays a plain IndexMap.
+// The call's indices are divided into tiles, one for each block. A block copies each input's
+// elements of its tile to a *shared tile* in shared memory, in the input's order. Then it gathers
+// the output's packs from the shared tiles, in the output's order. So global memory is both read
+// and written in long runs.
 //
-// All tiles have one shape: the last along an axis is moved back until it fits, and does not write
-// what belongs to its neighbour.
+// A shared tile is laid out like the input, with the large strides shrunk but kept the same modulo
+// 16 bytes. So aligned chunks of the input are aligned chunks of the shared tile, whatever the
+// alignment of its rows, and a plain IndexMap still gives an element's place in the shared tile.
+//
+// All tiles have the same shape. The last one along an axis is moved back until it fits, so it
+// overlaps its neighbour. It skips the columns that belong to the neighbour, and the rows too on
+// the slowest axis that counts rows. On other axes it writes the same values again.
+//
+// A row of the output is the contiguous run that a tile covers there, and a column is an element's
+// position in its row.
 
 #include <cstddef>
 #include <cstdint>
@@ -24,11 +32,13 @@ namespace csl::detail {
 template <std::size_t N>
 struct GridAxis {
   FastDivisor tiles;
-  std::uint32_t step;
-  std::uint32_t last_start;
-  std::uint32_t columns_per_index;  ///< Not 0 on the axis that ends the output's rows.
-  std::uint32_t rows_per_index;     ///< Not 0 on the slowest axis that counts the output's rows.
-  std::uint32_t stride[N];
+  std::uint32_t step;        ///< From one tile to the next, in indices.
+  std::uint32_t last_start;  ///< The index at which the last tile starts.
+  /// The columns that one index stands for, if this axis splits the output's rows; otherwise 0.
+  std::uint32_t columns_per_index;
+  /// The rows that one index stands for, if this is the slowest axis that counts rows; otherwise 0.
+  std::uint32_t rows_per_index;
+  std::uint32_t stride[N];  ///< Of each operand, in bytes.
 };
 
 template <std::size_t N>
@@ -39,16 +49,18 @@ struct TiledPlan {
   std::uint32_t threads;
   std::uint32_t shared_bytes;
 
-  std::int32_t row_length;
-  char* out;
-  std::uint32_t boundary_mask;  ///< Tiles hand a row over at offsets with these bits clear.
-  TileWalk walk;
-  TileMap row_in_output;
+  std::int32_t row_length;  ///< The elements in a row of the output's tile.
+  char* out;                ///< The base of the output's region.
+  /// Where two tiles share a row, the first hands it over to the second at a byte offset with these
+  /// bits clear. It is 31 to do so on sector boundaries, and otherwise 0.
+  std::uint32_t boundary_mask;
+  TileWalk walk;          ///< How the threads divide the output's packs.
+  TileMap row_in_output;  ///< Where a row starts, in bytes from the tile's lowest address.
 
-  std::uint32_t origin[N];  ///< Offset of the first tile's lowest address.
-  int grid_rank;
+  std::uint32_t origin[N];  ///< The first tile's lowest address, as an offset in each region.
+  int grid_rank;            ///< How many entries of `grid` are used.
   TileInput inputs[N - 1];
-  GridAxis<N> grid[kMaxRank];
+  GridAxis<N> grid[kMaxRank];  ///< Consecutive blocks move along the first of these.
 
   [[nodiscard, gnu::cold]] std::string describe() const {
     std::string words = text("output in runs of ", row_length);

@@ -1,5 +1,9 @@
 #pragma once
 
+// Makes a TiledPlan. plan_tiles() chooses a size for the tiles, and TileShape a shape of that size.
+// TilePlanner then works out the order of the blocks, the threads' walks over the output, and each
+// input's shared tile. If that shape cannot serve, plan_tiles() tries a smaller size.
+
 #include <cstddef>
 #include <cstdint>
 
@@ -8,7 +12,9 @@
 
 namespace csl::detail {
 
-/// Whether gathering takes so many instructions for the bytes moved that walks had better be long.
+/// Whether gathering from shared memory, at one load for each lane of each input, takes more than
+/// 0.3 loads for each byte of global memory moved. Walks should then be long, to spread the cost of
+/// their starts.
 template <std::size_t N>
 bool gathers_dominate(const Geometry<N>& geometry, int lanes) {
   std::int64_t traffic = 0;
@@ -30,7 +36,8 @@ class TilePlanner {
         pack_bytes_(lanes * geometry.element_size[0]),
         plan_(plan) {}
 
-  /// Returns false if the shape cannot serve.
+  /// Returns false if the shape cannot serve: its output rows are shorter than a pack, it would
+  /// write an element twice in place, or it needs too much shared memory.
   CSL_OUTLINED bool build(std::int64_t most_shared_bytes) {
     order_output_rows();
     if (out_run_.bytes < pack_bytes_ || repeats_writes_in_place()) {
@@ -49,17 +56,20 @@ class TilePlanner {
   }
 
  private:
-  /// The output's rows go in the order of the inputs' memory, and a cut axis goes last.
+  /// Orders the axes that count the output's rows by their strides in the inputs, smallest first.
+  /// Axes that the tile splits go last, since a tile can skip rows only on the slowest.
   void order_output_rows() {
     constexpr std::int64_t kFar = std::int64_t{1} << 32;
     for (int a = 0; a < geometry_.rank; ++a) {
       if (shape_[a] > 1 && !out_run_.spans(a)) {
-        out_rows_.add(a, nearest_input_stride(a, kFar - 1) + (shape_.cuts(a) ? kFar : 0));
+        out_rows_.add(a, nearest_input_stride(a, kFar - 1) + (shape_.splits(a) ? kFar : 0));
         rows_ *= shape_[a];
       }
     }
   }
 
+  /// The smallest stride other than 0 that an input has along axis `a`, up to `cap`. Widely
+  /// broadcast inputs do not count.
   [[nodiscard]] CSL_OUTLINED std::int64_t nearest_input_stride(int a, std::int64_t cap) const {
     for (std::size_t o = 1; o < N; ++o) {
       if (geometry_.stride(o, a) != 0 && !geometry_.is_broadcast(o)) {
@@ -73,8 +83,9 @@ class TilePlanner {
     return rows_ > 1 && a == *(out_rows_.end() - 1);
   }
 
-  /// A tile that is moved back skips rows only on the slowest row axis. On another it writes them
-  /// again, which is harmless unless the output is also an input.
+  /// Whether some element would be written twice while the output is also an input. The last tile
+  /// along an axis is moved back, and skips its neighbour's rows only on the slowest row axis. On
+  /// any other it writes them again, which is harmless unless the call is in place.
   [[nodiscard]] bool repeats_writes_in_place() const {
     bool repeats = false;
     for (const int a : out_rows_) {
@@ -87,15 +98,17 @@ class TilePlanner {
     return repeats && in_place;
   }
 
-  /// Where output rows start anywhere, tiles overlap by a sector and hand each row over on a sector
-  /// boundary: two blocks that each write part of a sector cost more than reading a little twice.
+  /// Chooses the distance between tiles on each axis, which is usually the tile's extent. But if
+  /// the output's rows start inside sectors, tiles overlap by a sector and hand each row over on a
+  /// sector boundary: two blocks that each write part of a sector cost more than reading a little
+  /// twice. They do not if the overlap would be more than a quarter of the tile.
   void choose_steps() {
     for (int a = 0; a < geometry_.rank; ++a) {
       steps_[a] = shape_[a];
     }
     plan_.boundary_mask = 0;
     const int a = out_run_.open_axis;
-    if (a < 0 || !shape_.starts_anywhere(a + 1)) {
+    if (a < 0 || !shape_.starts_inside_sectors(a + 1)) {
       return;
     }
     const std::int64_t stride = geometry_.stride(0, a);
@@ -108,22 +121,26 @@ class TilePlanner {
     }
   }
 
-  /// Blocks that run together should cover whole DRAM pages: first the output's, then the inputs'.
+  /// The order in which block numbers run over the axes that have several tiles, fastest first.
+  /// Blocks that run at the same time should cover whole DRAM pages. So axes on which tiles are
+  /// close in the output come first, and then those on which they are close in an input. Before
+  /// both comes any axis that splits_input_sectors().
   [[nodiscard]] AxisOrder grid_order() const {
     AxisOrder order;
     for (int a = 0; a < geometry_.rank; ++a) {
-      if (shape_.cuts(a)) {
+      if (shape_.splits(a)) {
         const bool near_writes = geometry_.stride(0, a) * shape_[a] < tuning::kNearWriteBytes;
         const std::int64_t reads = nearest_input_stride(a, tuning::kNearReadBytes) * shape_[a];
-        const std::int64_t rank = near_writes ? 0 : lesser(reads, tuning::kNearReadBytes);
-        order.add(a, splits_input_sectors(a) ? -1 : rank);
+        const std::int64_t key = near_writes ? 0 : lesser(reads, tuning::kNearReadBytes);
+        order.add(a, splits_input_sectors(a) ? -1 : key);
       }
     }
     return order;
   }
 
-  /// Whether the few tiles along an axis cut short runs of an input inside DRAM's units. Each would
-  /// fetch the shared ones again, unless they run together.
+  /// Whether there are only a few tiles along an axis, and they split an input's short runs inside
+  /// the 64-byte units in which DRAM is read. Unless such tiles run at the same time, each fetches
+  /// the units that they share again.
   [[nodiscard]] bool splits_input_sectors(int a) const {
     bool splits = false;
     for (std::size_t o = 1; o < N; ++o) {
@@ -155,13 +172,14 @@ class TilePlanner {
     }
   }
 
-  /// The power of two, up to `cap`, that divides the distance between any two rows of any tiles.
-  /// A tile that is moved back reads from its start, but writes from where its neighbour stops.
+  /// The greatest power of two, up to `cap`, that divides the distance in bytes between any two
+  /// rows of operand `o`, in any tiles. A tile that is moved back reads from its own start, but
+  /// writes from where its neighbour stops, so the last tile's start counts only for inputs.
   [[nodiscard]] CSL_OUTLINED std::int64_t row_alignment(std::size_t o, std::int64_t cap) const {
     for (int a = 0; a < geometry_.rank; ++a) {
       if (!shape_.run(o).spans(a)) {
         cap = alignment_of(geometry_.stride(o, a), cap);
-      } else if (shape_.cuts(a)) {
+      } else if (shape_.splits(a)) {
         const std::int64_t last_start = o == 0 ? 0 : geometry_.axes[a].extent - shape_[a];
         cap = alignment_of(geometry_.stride(o, a) * (steps_[a] | last_start), cap);
       }
@@ -169,6 +187,7 @@ class TilePlanner {
     return cap;
   }
 
+  /// Fills in the output's fields, and chooses the block size and the walk over the output.
   TileWalkChooser plan_output() {
     const Region region = region_of(geometry_.bytes(0));
     plan_.out = region.base;
@@ -178,7 +197,8 @@ class TilePlanner {
     const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
     const std::int64_t longest_peel = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
     const std::int64_t row_packs = ceil_div(longest_peel + out_run_.bytes, pack_bytes_);
-    // Packs of many lanes take more registers, and more reads that could meet in one bank.
+    // Packs of many lanes take more registers, and more shared loads that could conflict in a bank.
+    // So they get smaller blocks, and smaller groups of packs in a row.
     const bool few_lanes = lanes_ <= 4;
     const std::int64_t steps = tuning::kTileSteps * (gathers_dominate(geometry_, lanes_) ? 2 : 1);
     const std::int64_t threads = clamped<std::int64_t>(
@@ -208,25 +228,25 @@ class TilePlanner {
     return chooser;
   }
 
-  /// Returns the size of the image.
+  /// Fills in the TileInput of operand `o`, and returns the size of its shared tile in bytes.
   CSL_OUTLINED std::int64_t plan_input(std::size_t o, const TileWalkChooser& output_walk) {
-    const SharedLayout<N> image(geometry_, shape_, o, row_alignment(o, kChunkBytes));
+    const SharedLayout<N> layout(geometry_, shape_, o, row_alignment(o, kChunkBytes));
     TileInput& input = plan_.inputs[o - 1];
-    plan_.origin[o] = u32(image.lowest());
-    image.plan_copy(input, plan_.threads);
+    plan_.origin[o] = u32(layout.lowest());
+    layout.plan_copy(input, plan_.threads);
 
-    MapBuilder row(input.output_row_in_shared, image.first_element());
+    MapBuilder row(input.output_row_in_shared, layout.first_element());
     for (const int a : out_rows_) {
-      row.add_axis(shape_[a], image.stride(a));
+      row.add_axis(shape_[a], layout.stride(a));
     }
     MapBuilder column(input.output_column_in_shared);
     for (int a = 0; out_run_.spans(a); ++a) {
-      column.add_axis(shape_[a], image.stride(a));
+      column.add_axis(shape_[a], layout.stride(a));
     }
-    input.gather_step = u32(output_walk.step() * image.stride(output_walk.axis()));
+    input.gather_step = u32(output_walk.step() * layout.stride(output_walk.axis()));
     input.staggers = lanes_ == kChunkBytes && should_stagger(input, plan_.walk);
     input.swizzle_shift = choose_swizzle(input, plan_.walk, lanes_, plan_.row_length);
-    return image.size();
+    return layout.size();
   }
 
   const Geometry<N>& geometry_;
@@ -236,12 +256,13 @@ class TilePlanner {
   std::int64_t pack_bytes_;
   TiledPlan<N>& plan_;
 
-  AxisOrder out_rows_;
-  std::int64_t rows_ = 1;
-  std::int64_t steps_[kMaxRank];  ///< From one tile to the next.
+  AxisOrder out_rows_;     ///< The axes that count the output's rows in a tile, fastest first.
+  std::int64_t rows_ = 1;  ///< The output's rows in a tile.
+  std::int64_t steps_[kMaxRank];  ///< From one tile to the next, in indices.
 };
 
-/// Returns false if no tile serves.
+/// Chooses the size of the tiles, and fills in `plan`. Returns false if no tile serves. tuning.hpp
+/// explains the sizes.
 template <std::size_t N>
 bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limits,
                 TiledPlan<N>& plan) {
@@ -260,7 +281,7 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limi
                                 .has_run_below(tuning::kGoodRunBytes);
     bytes = needs_more ? tuning::kLargeTileBytes : tuning::kTileBytes;
   }
-  // An image can outgrow its elements, through gaps and padding.
+  // Gaps and padding can make a shared tile larger than its elements, so shrink until one serves.
   for (; bytes >= tuning::kMinTileBytes; bytes = bytes * 3 / 4) {
     const TileShape<N> shape(geometry, bytes / element_bytes);
     if (TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits))) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Lays out one input's image (see TiledPlan), and plans the copy into it.
+// Lays out one input's shared tile, and plans the copy into it. tiled_plan.hpp explains the scheme.
 
 #include <cstddef>
 #include <cstdint>
@@ -9,10 +9,16 @@
 
 namespace csl::detail {
 
+/// The strides and size of the shared tile of input `o`, in bytes.
+///
+/// A row here is the input's run in the tile (see TileRun). Within a row, the shared tile has the
+/// input's own strides. The strides between rows are shrunk as far as they can be while they stay
+/// the same modulo 16 bytes, so each row is aligned within its chunks just as in global memory.
 template <std::size_t N>
 class SharedLayout {
  public:
-  /// Any row of any tile starts a multiple of `row_alignment` from any other.
+  /// `row_alignment` is a power of two that divides the distance between any two of the input's
+  /// rows, in the same tile or in different ones.
   SharedLayout(const Geometry<N>& geometry, const TileShape<N>& shape, std::size_t o,
                std::int64_t row_alignment)
       : geometry_(geometry), shape_(shape), o_(o), region_(region_of(geometry.bytes(o))) {
@@ -20,7 +26,7 @@ class SharedLayout {
     for (int a = 0; a < geometry.rank; ++a) {
       lowest_ += lesser<std::int64_t>(geometry.stride(o, a), 0) * (shape[a] - 1);
     }
-    // Whole chunks are copied, so misaligned rows need room not to share any.
+    // Whole chunks are copied, so misaligned rows are padded until no two of them share a chunk.
     const std::int64_t alignment = alignment_of(lowest_, row_alignment);
     const std::int64_t slack = kChunkBytes - alignment;
     padded_row_ = size_ = round_up(shape.run(o).bytes, alignment) + slack;
@@ -40,25 +46,29 @@ class SharedLayout {
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::int64_t stride(int axis) const { return strides_[axis]; }
 
-  /// Where the element at index 0 lies in the image.
+  /// The offset in the shared tile of the element whose indices are all 0. It is not 0 if a stride
+  /// is negative.
   [[nodiscard]] std::int64_t first_element() const { return first_element_; }
 
   /// The offset, in the input's region, of the first tile's lowest address.
   [[nodiscard]] std::int64_t lowest() const { return lowest_; }
 
+  /// Fills in the fields of `input` that say how a block of `threads` copies the rows. The packs of
+  /// this walk are chunks.
   void plan_copy(TileInput& input, std::int64_t threads) const {
     const std::int64_t row_chunks = ceil_div(padded_row_, kChunkBytes);
     TileWalkChooser chooser(rows_, row_chunks, kChunkBytes,
                             lesser<std::int64_t>(row_chunks, kWarpThreads), threads);
     MapBuilder in_memory(input.row_in_memory);
-    MapBuilder in_image(input.row_in_shared);
+    MapBuilder in_shared(input.row_in_shared);
     for (int a = 0; a < geometry_.rank; ++a) {
       if (counts_rows(a)) {
         in_memory.add_axis(shape_[a], std::abs(geometry_.stride(o_, a)));
-        in_image.add_axis(shape_[a], std::abs(strides_[a]));
+        in_shared.add_axis(shape_[a], std::abs(strides_[a]));
         chooser.offer_across(a, shape_[a], std::abs(geometry_.stride(o_, a)), kChunkBytes);
       }
     }
+    // A walk along a row goes from chunk to chunk, not along one of the geometry's axes.
     constexpr int kAlongChunks = -1;
     chooser.offer_along(kAlongChunks, kChunkBytes);
 
@@ -71,6 +81,7 @@ class SharedLayout {
   }
 
  private:
+  /// Whether a step along axis `a` leads to another of the input's rows in the tile.
   [[nodiscard]] bool counts_rows(int a) const {
     return !shape_.run(o_).spans(a) && geometry_.stride(o_, a) != 0 && shape_[a] > 1;
   }
@@ -81,14 +92,16 @@ class SharedLayout {
   Region region_;
 
   std::int64_t lowest_;
-  std::int64_t padded_row_;
+  std::int64_t padded_row_;  ///< The bytes of a row, with its padding.
   std::int64_t size_;
   std::int64_t rows_ = 1;
   std::int64_t first_element_ = 0;
   std::int64_t strides_[kMaxRank];
 };
 
-/// The shift that spreads the first eight packs of the output's walk over the most banks.
+/// Chooses the shift for swizzle() that avoids the most bank conflicts when the output's packs are
+/// gathered. It tries each shift on the first elements that the first eight threads of `walk` read,
+/// and keeps the one that spreads them over the most of the eight groups of four banks.
 inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk, int lanes,
                                     int row_length) {
   constexpr int kThreads = kLineBytes / kChunkBytes;
@@ -101,7 +114,7 @@ inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk
   }
   std::uint32_t best_shift = 0;
   int best_spread = 0;
-  // 16 shuffles nothing, and 3 shuffles by the line's own number.
+  // A shift of 16 leaves every chunk in place, and 3 permutes a line's chunks by its line number.
   for (const std::uint32_t shift : {16, 3, 4, 5, 6, 7, 8, 9}) {
     unsigned banks = 0;
     for (const std::uint32_t offset : offsets) {
@@ -115,8 +128,10 @@ inline std::uint32_t choose_swizzle(const TileInput& input, const TileWalk& walk
   return best_shift;
 }
 
-/// Whether the quarters of a warp would meet in the same banks, reading byte by byte from the same
-/// place in chunks of their own.
+/// Whether to set TileInput::staggers. A pack of 16 lanes is gathered byte by byte. If the threads
+/// of a warp all read from the same position in different chunks, the warp's four quarters conflict
+/// in the same banks. That does not happen if a pack is contiguous, so that it can be read in one
+/// load, or if neighbouring threads read from the same chunks.
 inline bool should_stagger(const TileInput& input, const TileWalk& walk) {
   const auto size_of_step = [](std::uint32_t step) { return std::abs(static_cast<int>(step)); };
   const TileMap& columns = input.output_column_in_shared;

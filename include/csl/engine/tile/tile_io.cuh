@@ -1,6 +1,7 @@
 #pragma once
 
-// Filling an input's image in shared memory, and reading packs from it (see TiledPlan).
+// The two halves of an input's way through shared memory: copying its tile there, and gathering
+// packs from the shared tile. tiled_plan.hpp explains the scheme.
 
 #include <cstdint>
 
@@ -10,7 +11,8 @@
 
 namespace csl::detail {
 
-/// Copies what a chunk at either end of the input has of its elements.
+/// Copies a chunk that hangs over either end of the input, `Size` bytes at a time, and skips the
+/// bytes that lie outside the input.
 template <int Size>
 CSL_INLINE void copy_partial_chunk(char* target, const Region& region, std::uint32_t source) {
   CSL_NO_UNROLL
@@ -21,23 +23,29 @@ CSL_INLINE void copy_partial_chunk(char* target, const Region& region, std::uint
   }
 }
 
+/// Starts this thread's share of the copies of the aligned chunks that cover an input's tile.
+/// `tile_offset` is the offset of the tile's lowest address in the input's region. The shared tile
+/// is ready after finish_copies_to_shared() and a barrier.
 template <int Size>
 CSL_INLINE void start_tile_load(Block block, const TileInput& input, std::uint32_t tile_offset) {
   const TileWalk& walk = input.walk;
-  const std::uint32_t image = block.shared_begin() + input.shared_begin + tile_offset % kChunkBytes;
+  const std::uint32_t shared_tile =
+      block.shared_begin() + input.shared_begin + tile_offset % kChunkBytes;
   CSL_NO_UNROLL
   for (const std::uint32_t index : block.share(walk.starts)) {
     const TileWalk::Start start = walk.start(index);
     const std::uint32_t row_offset = tile_offset + input.row_in_memory(start.row);
+    // From the row's start to this chunk. It wraps below 0 for the first chunk of a misaligned row.
     const std::uint32_t from_row = start.pack * kChunkBytes - row_offset % kChunkBytes;
-    // Rows differ in alignment, so the last chunks of one may lie past its end.
+    // The walk allows for the worst alignment of any row, so its last chunks may lie past the end
+    // of this one. Drop those.
     std::uint32_t steps = start.steps;
     while (steps > 0 && static_cast<int>(from_row + (steps - 1) * walk.pack_step * kChunkBytes) >=
                             static_cast<int>(input.row_bytes)) {
       steps = walk.pack_step == 0 ? 0 : steps - 1;
     }
     std::uint32_t source = row_offset + from_row;
-    std::uint32_t target = image + input.row_in_shared(start.row) + from_row;
+    std::uint32_t target = shared_tile + input.row_in_shared(start.row) + from_row;
     const auto take_steps = [&](const auto& copy) {
       CSL_NO_UNROLL
       for (; steps > 0; --steps, source += walk.byte_step, target += input.shared_step) {
@@ -45,6 +53,7 @@ CSL_INLINE void start_tile_load(Block block, const TileInput& input, std::uint32
       }
     };
     block.await_inputs();
+    // Chunks are checked one by one only in a walk that reaches past an end of the input.
     if (input.region.holds(source, static_cast<int>((steps - 1) * walk.byte_step) + kChunkBytes)) {
       take_steps([&](char* chunk) { start_copy_to_shared(chunk, input.region.base + source); });
     } else {
@@ -59,7 +68,8 @@ CSL_INLINE void start_tile_load(Block block, const TileInput& input, std::uint32
   }
 }
 
-/// Reads from the image of an op's input `I` the packs of one thread's walk over the output.
+/// Reads the op's input `I` from its shared tile, one pack for each step of a thread's walk over
+/// the output. The constructor works out each lane's offset once, and a step only adds a constant.
 template <class Op, std::size_t I>
 class Gather {
   static constexpr int kLanes = Op::kLanes;
@@ -67,7 +77,8 @@ class Gather {
   static constexpr bool kCanStagger = kLanes == kChunkBytes && kBytes == kChunkBytes;
 
  public:
-  /// `start` is the number of the walk in its tile.
+  /// `start` is the number of the walk in its tile. `row` and `column` are the position of its
+  /// first element in the output's tile.
   CSL_INLINE Gather(Block block, const Op& op, const TileInput& input, std::uint32_t tile_offset,
                     std::uint32_t start, std::uint32_t row, std::uint32_t column)
       : block_(block),
@@ -86,11 +97,12 @@ class Gather {
     }
     offsets_ = columns(offsets_);
     const std::uint32_t size = op.template size<I>();
-    in_one_piece_ = !staggers() && size * kLanes <= kChunkBytes && columns.stride == size &&
-                    columns.run_from(column) >= kLanes &&
-                    (((row_offset_ + offsets_[0]) | input.gather_step) & (size * kLanes - 1)) == 0;
+    is_one_load_ = !staggers() && size * kLanes <= kChunkBytes && columns.stride == size &&
+                   columns.run_from(column) >= kLanes &&
+                   (((row_offset_ + offsets_[0]) | input.gather_step) & (size * kLanes - 1)) == 0;
   }
 
+  /// Returns the pack for this step of the walk, and moves on to the next.
   CSL_INLINE const Bits<kBytes>& next() {
     // An input that is broadcast along the walk is read once.
     if (!is_read_ || input_.gather_step != 0) {
@@ -110,13 +122,14 @@ class Gather {
     const auto address = [&](int lane) {
       return block_.shared(swizzle(row_offset_ + offsets_[lane], input_.swizzle_shift));
     };
-    if (in_one_piece_) {
+    if (is_one_load_) {
       return load_bits<Size * kLanes>(address(0));
     }
     const auto pack =
         pack_lanes<Size, kLanes>([&](int lane) { return load_bits<Size>(address(lane)); });
     if constexpr (kCanStagger) {
       if (staggers()) {
+        // The words were gathered out of order, so put them back.
         return rotate_words(pack, first_word_);
       }
     }
@@ -126,10 +139,10 @@ class Gather {
   Block block_;
   const Op& op_;
   const TileInput& input_;
-  std::uint32_t row_offset_;
-  std::uint32_t first_word_ = 0;
+  std::uint32_t row_offset_;      ///< The base of `offsets_` in shared memory; each step moves it.
+  std::uint32_t first_word_ = 0;  ///< The word of the pack at which a staggered gather starts.
   Indices<kLanes> offsets_;
-  bool in_one_piece_;
+  bool is_one_load_;  ///< Every pack of the walk is contiguous and aligned in the shared tile.
   bool is_read_ = false;
   Bits<kBytes> pack_{};
 };

@@ -1,8 +1,9 @@
 #pragma once
 
-// Deals the packs of a tile out to threads. A thread places one pack, which takes many
-// instructions, and reaches its others by constant steps along one axis. The steps keep the
-// alignment, so whatever it worked out for the first pack holds for the rest.
+// Divides the packs of a tile among threads. Finding a pack's address from its number takes many
+// instructions. So a thread does that only for its first pack, the *start*, and reaches its others
+// by constant steps along one axis, the *walk*. The steps preserve alignment, so whatever the
+// thread worked out for the first pack holds for the rest.
 
 #include <cstdint>
 
@@ -11,27 +12,34 @@
 
 namespace csl::detail {
 
+/// The walks that cover a tile, seen as rows of packs. They all go either across the rows or along
+/// them.
 struct TileWalk {
-  /// A thread's first pack, and how many it takes.
+  /// A walk's first pack, as a row and a pack within that row, and how many packs it takes.
   struct Start {
     std::uint32_t row;
     std::uint32_t pack;
     std::uint32_t steps;
   };
 
-  std::uint32_t starts;
-  std::uint32_t steps;
-  std::uint32_t row_step;   ///< A walk goes across rows...
-  std::uint32_t pack_step;  ///< ...or along one, and the other step is 0.
-  std::uint32_t byte_step;  ///< In global memory.
+  std::uint32_t starts;  ///< The number of walks in a tile.
+  std::uint32_t steps;   ///< The packs in a walk; some walks have one fewer.
+  /// The rows and the packs that one step advances by. One of the two is 0.
+  std::uint32_t row_step;
+  std::uint32_t pack_step;
+  std::uint32_t byte_step;  ///< One step, in global memory.
 
-  SmallDivisor packs_per_group;
-  SmallDivisor starting_rows;
+  SmallDivisor packs_per_group;  ///< The adjacent packs of a row that go to adjacent threads.
+  SmallDivisor starting_rows;    ///< The number of rows in which walks start.
+  /// For walks across rows: `rows_per_step` consecutive rows take their steps side by side, and so
+  /// cover `rows_per_walk` rows in all. Only the first `rows_in_last_step` of them take the last
+  /// step. For walks along rows, the first and the last of these are the number of rows.
   SmallDivisor rows_per_step;
   std::uint32_t rows_per_walk;
   std::uint32_t rows_in_last_step;
 
-  /// Neighbouring threads take a group of packs in one row, then the same group in the next row.
+  /// Where walk number `index` starts. Neighbouring threads take a group of packs in one row, then
+  /// the same group in the next row.
   [[nodiscard]] CSL_INLINE Start start(std::uint32_t index) const {
     const std::uint32_t group = index / packs_per_group;
     const std::uint32_t row = group % starting_rows;
@@ -42,10 +50,13 @@ struct TileWalk {
   }
 };
 
-/// Is offered each axis that a walk could take, and keeps the one that finishes a tile soonest.
+/// Chooses a tile's walk. The caller offers each axis that a walk could follow, and the chooser
+/// keeps the one with which a block gets through the tile soonest.
 class TileWalkChooser {
  public:
-  /// Groups hold `group_packs` where that leaves few threads idle, and otherwise all of a row.
+  /// For a tile of `rows` rows of `row_packs` packs, and a block of `threads`. Neighbouring threads
+  /// take groups of `group_packs` packs where that leaves few of them idle, and otherwise whole
+  /// rows.
   TileWalkChooser(std::int64_t rows, std::int64_t row_packs, std::int64_t pack_bytes,
                   std::int64_t group_packs, std::int64_t threads)
       : threads_(threads),
@@ -54,7 +65,8 @@ class TileWalkChooser {
         pack_bytes_(pack_bytes),
         group_packs_(group_packs) {}
 
-  /// An axis that counts rows. Offer them fastest first. Steps will be multiples of `alignment`.
+  /// Offers a walk across rows, along an axis whose `stride` is in bytes of global memory. Offer
+  /// every axis that counts rows, fastest first. A step will be a multiple of `alignment` bytes.
   CSL_OUTLINED void offer_across(int axis, std::int64_t extent, std::int64_t stride,
                                  std::int64_t alignment) {
     const std::int64_t padded = round_up(row_packs_, group_packs_);
@@ -62,7 +74,7 @@ class TileWalkChooser {
     const std::int64_t other_rows = rows_ / extent;
     const std::int64_t step = lesser(extent, fill_block(packs * other_rows, stride, alignment));
     const std::int64_t steps = ceil_div(extent, step);
-    if (take(axis, step, steps, stride, packs, other_rows * step)) {
+    if (keep_if_cheapest(axis, step, steps, stride, packs, other_rows * step)) {
       walk_.row_step = u32(faster_rows_ * step);
       walk_.rows_per_step = SmallDivisor(walk_.row_step);
       walk_.rows_per_walk = u32(faster_rows_ * extent);
@@ -71,7 +83,7 @@ class TileWalkChooser {
     faster_rows_ *= extent;
   }
 
-  /// The slowest axis within a row.
+  /// Offers a walk along the rows. `axis` is the slowest axis within a row.
   CSL_OUTLINED void offer_along(int axis, std::int64_t stride) {
     const std::int64_t whole_row = ceil_div(row_packs_ * pack_bytes_, stride);
     const std::int64_t least = kSectorBytes / alignment_of(stride, kSectorBytes);
@@ -79,7 +91,7 @@ class TileWalkChooser {
         threads_ / rows_ / group_packs_ * group_packs_ * pack_bytes_, kLineBytes);
     const std::int64_t step = lesser(whole_row, greater(least, wanted / stride / least * least));
     const std::int64_t packs = lesser(row_packs_, step * stride / pack_bytes_);
-    if (take(axis, step, ceil_div(row_packs_, packs), stride, packs, rows_)) {
+    if (keep_if_cheapest(axis, step, ceil_div(row_packs_, packs), stride, packs, rows_)) {
       walk_.pack_step = u32(packs);
       walk_.rows_per_step = walk_.starting_rows;
       walk_.rows_in_last_step = u32(rows_);
@@ -93,18 +105,22 @@ class TileWalkChooser {
   [[nodiscard]] std::int64_t step() const { return step_; }
 
  private:
-  /// Placing a pack costs about as much as this many steps.
+  /// Working out a start costs about as much as this many steps.
   static constexpr std::int64_t kStartCost = 3;
 
-  /// The longest aligned step whose starts fit in a block.
+  /// The longest aligned step, in indices, that needs no more starts than the block has threads. It
+  /// is at least the shortest aligned step.
   [[nodiscard]] std::int64_t fill_block(std::int64_t starts_per_index, std::int64_t stride,
                                         std::int64_t alignment) const {
     const std::int64_t least = alignment / alignment_of(stride, alignment);
     return greater(least, threads_ / starts_per_index / least * least);
   }
 
-  CSL_OUTLINED bool take(int axis, std::int64_t step, std::int64_t steps, std::int64_t stride,
-                         std::int64_t packs, std::int64_t rows) {
+  /// Keeps a walk with `packs` starts in each of `rows` rows, if it beats the best so far, and
+  /// returns whether it did. The caller then fills in the fields that depend on the walk's
+  /// direction.
+  CSL_OUTLINED bool keep_if_cheapest(int axis, std::int64_t step, std::int64_t steps,
+                                     std::int64_t stride, std::int64_t packs, std::int64_t rows) {
     const std::int64_t cost = ceil_div(packs * rows, threads_) * (kStartCost + steps);
     if (cost_ != 0 && cost >= cost_) {
       return false;
@@ -126,9 +142,9 @@ class TileWalkChooser {
   std::int64_t row_packs_;
   std::int64_t pack_bytes_;
   std::int64_t group_packs_;
-  std::int64_t faster_rows_ = 1;
+  std::int64_t faster_rows_ = 1;  ///< The product of the extents offered so far.
 
-  std::int64_t cost_ = 0;
+  std::int64_t cost_ = 0;  ///< Of the best walk so far, in steps; 0 before the first offer.
   int axis_ = 0;
   std::int64_t step_ = 0;
   TileWalk walk_{};
