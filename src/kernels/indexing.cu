@@ -10,7 +10,8 @@ namespace {
 using Call = detail::IndexedCall;
 using AddendTypes = decltype(FloatTypes{} + TypeList<std::int32_t, std::int64_t>{});
 
-/// Gathers if `Addend` is void, else scatters.
+/// Gathers if `Addend` is void, and otherwise scatters. `kLeastBytes` is the smallest element size
+/// that can occur, below which no kernel is instantiated.
 template <class Addend, int kLeastBytes>
 void run(const Call& call) {
   const auto work = call.validate(std::is_void_v<Addend> ? detail::kDense : detail::kTable);
@@ -25,6 +26,7 @@ void run(const Call& call) {
           using Body = detail::IndexedKernel<decltype(bytes)::value, Addend, in_rows()>;
           detail::launch<detail::kBuiltBackends>(target, Body{{piece, work->axis}});
         };
+        // Elements of a whole chunk never form misaligned rows, so that kernel is left out.
         has_misaligned_rows(piece) ? launch(std::bool_constant<(bytes() < detail::kChunkBytes)>{})
                                    : launch(std::false_type{});
       }

@@ -1,6 +1,8 @@
 #pragma once
 
-// The kernel for IndexedPlan, which explains the scheme.
+// The kernel of gather and scatter_add. indexed_plan.hpp explains the scheme. A thread loads the
+// indices of all its items, then their data, and then stores or adds them, so that the loads of
+// each phase are in flight together.
 
 #include <cstdint>
 #include <type_traits>
@@ -13,13 +15,16 @@
 
 namespace csl::detail {
 
-/// Gathers elements of `Size` if `Addend` is void. Otherwise it adds them, as packs of that type.
+/// Moves elements of `Size` bytes. If `Addend` is void, it gathers them. Otherwise it scatters, and
+/// adds each element atomically as one or more values of that type. With `kInRows`, an item is a
+/// pack of a misaligned row instead of a single element.
 template <int Size, class Addend = void, bool kInRows = false>
 struct IndexedKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
   static constexpr bool kGathers = std::is_void_v<Addend>;
   static constexpr int kLanes = kInRows ? kChunkBytes / Size : 1;
-  /// An item is two loads, one after the other, so it takes more than a copy's bytes in flight.
+  /// The items that a thread takes. Each needs two dependent loads, the index and then the data, so
+  /// a thread has to keep more bytes in flight than in a plain copy.
   static constexpr int kItems = lesser(2 * kChunkBytes / (Size * kLanes), 8);
 
   IndexedPlan<kGathers ? Kernel::gather : Kernel::scatter> plan;
@@ -38,7 +43,8 @@ struct IndexedKernel {
  private:
   using Slot = PackSlot<Size, kLanes>;
 
-  /// An item on its way. The pointers are to its element or its row; null for a bad index.
+  /// An item between its load and its store. The pointers are to its element, or to the start of
+  /// its row. The pointer into the table is null if the index is out of range.
   struct Move {
     char* source;
     char* target;
@@ -49,6 +55,8 @@ struct IndexedKernel {
     return plan.operands[operand].region.base + offset;
   }
 
+  /// The address in the table for `index`, or null if that is out of range. A negative index counts
+  /// from the end.
   [[nodiscard]] CSL_INLINE char* entry(std::int64_t index, std::uint32_t offset) const {
     const std::int64_t position = index + (index < 0 ? plan.axis.extent : 0);
     const bool is_inside =
@@ -56,13 +64,15 @@ struct IndexedKernel {
     return is_inside ? at(kTable, offset) + position * plan.axis.stride : nullptr;
   }
 
-  static CSL_INLINE std::uint32_t lead(const char* row) {
+  /// The alignment peel of a row: the bytes from the start of its first chunk to the row.
+  static CSL_INLINE std::uint32_t peel_bytes(const char* row) {
     return kInRows ? reinterpret_cast<std::uintptr_t>(row) % kChunkBytes : 0;
   }
 
+  /// The elements of its row that an item covers: those in one aligned chunk of the target row.
   [[nodiscard]] CSL_INLINE Slot slot(std::uint32_t item, const char* target) const {
     if constexpr (kInRows) {
-      return {static_cast<int>(item % plan.packs_per_row * kLanes - lead(target) / Size), 0,
+      return {static_cast<int>(item % plan.packs_per_row * kLanes - peel_bytes(target) / Size), 0,
               plan.row_length, plan.row_length};
     } else {
       return {0, 0, 1, 1};
@@ -70,7 +80,7 @@ struct IndexedKernel {
   }
 
   CSL_INLINE void read(std::uint32_t item, Move& move) const {
-    const std::uint32_t begin = lead(move.source);
+    const std::uint32_t begin = peel_bytes(move.source);
     const Region row{in_global_memory(move.source) - begin, begin, begin + plan.row_length * Size};
     move.data = read_contiguous<Size, kLanes>(row, slot(item, move.target).first());
   }
@@ -80,7 +90,7 @@ struct IndexedKernel {
     char* const row = in_global_memory(move.target);
     const auto pack = move.data.pack();
     if constexpr (kGathers) {
-      place.store(row - lead(row), lead(row), pack);
+      place.store(row - peel_bytes(row), peel_bytes(row), pack);
     } else if (place.full()) {
       add(row + place.first() * Size, pack);
     } else {
@@ -88,7 +98,8 @@ struct IndexedKernel {
     }
   }
 
-  /// In pairs where it can, since adding a lone 16-bit float is several times as slow.
+  /// Adds the lanes of a partial pack at an end of a row. Two 16-bit floats that share an aligned 4
+  /// bytes are added as a pair, since adding a lone one is several times as slow.
   static CSL_INLINE void add_lanes(char* first, const Slot& place,
                                    const Bits<Size * kLanes>& pack) {
     CSL_UNROLL
@@ -116,7 +127,8 @@ struct IndexedKernel {
 
   template <class Index>
   CSL_INLINE void run(Block block, std::uint32_t first) const {
-    // Items past the end read what the first does.
+    // An item past the end is replaced by the thread's first, so that its loads are safe. It is not
+    // written.
     Indices<kItems> items;
     CSL_UNROLL
     for (int k = 0; k < kItems; ++k) {
@@ -147,6 +159,8 @@ struct IndexedKernel {
       if (is_bad) {
         *plan.axis.out_of_range = 1;
       }
+      // For an index out of range, gather writes the zeros that `data` starts as, and scatter adds
+      // nothing.
       if ((kGathers || !is_bad) && (k == 0 || items[k] != first)) {
         write(items[k], moves[k]);
       }

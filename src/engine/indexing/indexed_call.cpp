@@ -1,3 +1,5 @@
+// Validates a gather or a scatter, and restates it as a Geometry of three operands with one shape.
+
 #include "engine/indexing/indexed_call.hpp"
 
 #include "engine/core/argument_list.hpp"
@@ -6,7 +8,9 @@
 namespace csl::detail {
 namespace {
 
-/// The table and the indices over the dense tensor's axes, at index 0 of the indexed one.
+/// The dense tensor's shape, with the strides in elements that spread the table and the indices
+/// over it. The table stays at position 0 of the indexed axis, so its stride is 0 on the axes that
+/// stand for that one.
 struct Spread {
   Dims shape;
   Dims table_strides;
@@ -90,20 +94,22 @@ std::optional<IndexedCall::Work> IndexedCall::validate(IndexedOperand written) c
     fail(ErrorCode::shape_mismatch, op, "the updates have shape ", dense.shape(),
          ", which does not broadcast to ", spread.shape);
   }
-  const AnyView whole = dense.with({broadcast_layout(op, dense.layout(), spread.shape)});
-  if (whole.empty()) {
+  const AnyView broadcast_dense = dense.with({broadcast_layout(op, dense.layout(), spread.shape)});
+  if (broadcast_dense.empty()) {
     return std::nullopt;
   }
   require_memory(*this, dense_name, written);
 
   const Layout in_table(spread.shape, spread.table_strides);
   const Layout in_indices(spread.shape, spread.index_strides);
-  std::array operands{operand_of(whole), operand_of(table), operand_of(indices)};
+  std::array operands{operand_of(broadcast_dense), operand_of(table), operand_of(indices)};
   operands[kTable].layout = &in_table;
   operands[kIndices].layout = &in_indices;
   Work work{Geometry(operands),
             {table.shape()[along], operand_of(table).stride(along, table.rank()),
              static_cast<std::int32_t*>(out_of_range.data())}};
+  // Neighbouring elements that share an index can move as one. The indexed axis is not in the
+  // geometry, so the alignment of its stride is a further limit.
   if (work.geometry.stride(kIndices, 0) == 0) {
     work.geometry.vectorise(alignment_of(work.axis.stride, kChunkBytes), kIndices);
   }

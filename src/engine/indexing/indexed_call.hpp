@@ -8,12 +8,15 @@
 
 namespace csl::detail {
 
-/// The arguments of a gather or a scatter; see IndexedPlan.
+/// The arguments of a gather or a scatter. indexed_plan.hpp explains the dense tensor and the
+/// table.
 struct IndexedCall {
-  /// Whether the indices stand in for the axis, or there is one for each dense element.
+  /// With `slices`, as in gather(), each index selects a whole slice of the table, and the indices'
+  /// axes replace the indexed one. With `elements`, as in gather_elements(), there is one index for
+  /// each element of the dense tensor.
   enum class Form : std::uint8_t { slices, elements };
 
-  /// In words as wide as the layouts allow.
+  /// What an IndexedPlan is made from. The geometry is vectorised as far as the layouts allow.
   struct Work {
     Geometry<kIndexedOperands> geometry;
     IndexedAxis axis;
@@ -28,7 +31,8 @@ struct IndexedCall {
   Axis axis;
   const AnySpan& out_of_range;
 
-  /// Checks the call. Empty if there is nothing to do.
+  /// Checks the call, and returns its work, or nothing if the dense shape is empty. `written` is
+  /// kDense for a gather and kTable for a scatter.
   [[nodiscard]] std::optional<Work> validate(IndexedOperand written) const;
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
-// Checks that the outputs of a split are clear of each other. There may be thousands, so testing
-// every pair is the last resort: sorting by address leaves only groups whose byte ranges meet.
-// Views in such a group are usually slices of one tensor, and those separate when their addresses
-// are taken modulo that tensor's outer stride.
+// Checks that the outputs of a split do not overlap each other. There may be thousands, so testing
+// every pair is the last resort. Sorting by address leaves only groups whose byte ranges intersect.
+// The views in such a group are usually interleaved slices of one tensor, and their ranges come
+// apart when addresses are taken modulo that tensor's outer stride. That is repeated with ever
+// smaller strides, and only a group that still does not come apart is tested pair by pair.
 
 #include <algorithm>
 #include <array>
@@ -22,11 +23,12 @@ class DisjointOutputs {
  public:
   DisjointOutputs(const char* op, ViewList<AnySpan> outputs) : op_(op), outputs_(outputs) {}
 
-  /// Also checks that each is writable. Only a long list takes host memory.
+  /// Throws if two outputs overlap, or if one is not writable. It allocates host memory only for
+  /// more than kMaxOnStack outputs.
   void require() const {
-    std::array<Footprint, kFew> few;
-    std::vector<Footprint> many(outputs_.size() > kFew ? outputs_.size() : 0);
-    Footprint* const first = many.empty() ? few.data() : many.data();
+    std::array<Footprint, kMaxOnStack> on_stack;
+    std::vector<Footprint> on_heap(outputs_.size() > kMaxOnStack ? outputs_.size() : 0);
+    Footprint* const first = on_heap.empty() ? on_stack.data() : on_heap.data();
     Footprint* end = first;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       if (const AnySpan output = outputs_[i]; !output.empty()) {
@@ -38,17 +40,19 @@ class DisjointOutputs {
   }
 
  private:
-  static constexpr std::size_t kFew = 256;
+  static constexpr std::size_t kMaxOnStack = 256;
 
-  /// A range that holds all the addresses of an output, or all their remainders.
+  /// A range that holds all the addresses of one output or, after fold(), all their remainders.
   struct Footprint {
     ByteRange bytes;
-    std::size_t index;
+    std::size_t index;  ///< The output's place in the list.
   };
 
   static Argument name(std::size_t index) { return {"output", static_cast<std::int64_t>(index)}; }
 
-  /// The footprints cover the axes whose strides are below `period`.
+  /// Sorts the footprints, and examines each group of intersecting ones further. The footprints
+  /// span only the axes whose strides in bytes are below `period`, as the others have been folded
+  /// away.
   void separate(Footprint* first, Footprint* end, std::int64_t period) const {
     std::sort(first, end,
               [](const Footprint& a, const Footprint& b) { return a.bytes.begin < b.bytes.begin; });
@@ -59,8 +63,8 @@ class DisjointOutputs {
         reach = greater(reach, next->bytes.end);
       }
       if (next - first > 1) {
-        const std::int64_t shorter = fold(first, next, period);
-        shorter > 0 ? separate(first, next, shorter) : test_pairs(first, next);
+        const std::int64_t next_period = fold(first, next, period);
+        next_period > 0 ? separate(first, next, next_period) : test_pairs(first, next);
       }
       first = next;
     }
@@ -78,28 +82,30 @@ class DisjointOutputs {
     }
   }
 
-  /// Takes a sorted group's footprints modulo a common divisor of their outermost strides, and
-  /// returns that. Returns 0, and spoils the footprints, if one would wrap around.
+  /// Takes a sorted group's footprints modulo the greatest common divisor of their outermost
+  /// strides, and returns that divisor. Axes whose strides are multiples of it drop out. Returns 0
+  /// if no axis is left or a footprint would wrap around, and the byte ranges are then no longer
+  /// valid.
   std::int64_t fold(Footprint* first, Footprint* end, std::int64_t period) const {
-    std::int64_t shorter = 0;
+    std::int64_t next_period = 0;
     for (const Footprint* at = first; at != end; ++at) {
       std::int64_t outermost = 0;
       for_each_axis(*at, period,
                     [&](std::int64_t stride, std::int64_t /*extent*/) { outermost = stride; });
-      shorter = std::gcd(shorter, outermost);
+      next_period = std::gcd(next_period, outermost);
     }
     const std::uintptr_t origin = first->bytes.begin;
-    bool fits = shorter > 0;
+    bool fits = next_period > 0;
     for (Footprint* at = first; fits && at != end; ++at) {
       std::uintptr_t size = at->bytes.end - at->bytes.begin;
       for_each_axis(*at, period, [&](std::int64_t stride, std::int64_t extent) {
-        size -= stride % shorter == 0 ? stride * (extent - 1) : 0;
+        size -= stride % next_period == 0 ? stride * (extent - 1) : 0;
       });
-      const std::uintptr_t begin = (at->bytes.begin - origin) % shorter;
+      const std::uintptr_t begin = (at->bytes.begin - origin) % next_period;
       at->bytes = {begin, begin + size};
-      fits = at->bytes.end <= static_cast<std::uintptr_t>(shorter);
+      fits = at->bytes.end <= static_cast<std::uintptr_t>(next_period);
     }
-    return fits ? shorter : 0;
+    return fits ? next_period : 0;
   }
 
   void test_pairs(const Footprint* first, const Footprint* end) const {

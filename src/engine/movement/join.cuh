@@ -1,6 +1,12 @@
 #pragma once
 
-// concat and split: checks the parts, and deals them out to launches.
+// The host side of concat and split, which are the same *join* of parts into a whole, copied in
+// opposite directions. It validates the call, groups consecutive parts into launches, and picks a
+// kernel for each launch:
+//
+//     runs (run_plan.hpp)     for 1- or 2-byte elements in long contiguous runs;
+//     slab (slab_plan.hpp)    for narrow parts, which it reorders through shared memory;
+//     walk (walk.hpp)         for everything else.
 
 #include <cstddef>
 #include <cstdint>
@@ -16,7 +22,8 @@
 
 namespace csl::detail {
 
-/// Kernel parameters are limited to 4 KB before sm_70 and CUDA 12.1.
+/// The size of the large PartTable, in 32-bit words. Kernel parameters are limited to 4 KB unless
+/// the toolkit is CUDA 12.1 or later and the oldest architecture in the build is sm_70 or later.
 constexpr int largest_table_words() {
 #if defined(__CUDA_ARCH_LIST__) && CUDART_VERSION >= 12010
   constexpr int kArchitectures[] = {__CUDA_ARCH_LIST__};
@@ -30,13 +37,13 @@ constexpr int largest_table_words() {
 using SmallTable = PartTable<kSmallTableWords>;
 using LargeTable = PartTable<largest_table_words()>;
 
-/// `Any` is the parts' type: AnyView for concat and AnySpan for split.
+/// One call of concat or split. `Any` is the parts' type: AnyView for concat and AnySpan for split.
 template <Backends kBackends, class Any>
 class Join {
-  static constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
-  static constexpr Kernel kDirection = kSplits ? Kernel::split : Kernel::concat;
-  static constexpr const char* kOp = kSplits ? "split" : "concat";
-  using Whole = std::conditional_t<kSplits, AnyView, AnySpan>;
+  static constexpr bool kIsSplit = std::is_same_v<Any, AnySpan>;
+  static constexpr Kernel kDirection = kIsSplit ? Kernel::split : Kernel::concat;
+  static constexpr const char* kOp = kIsSplit ? "split" : "concat";
+  using Whole = std::conditional_t<kIsSplit, AnyView, AnySpan>;
 
  public:
   Join(Executor executor, const Whole& whole, ViewList<Any> parts, Axis axis)
@@ -45,7 +52,8 @@ class Join {
         parts_(parts),
         axis_(resolve_axis(kOp, axis, whole.rank())) {}
 
-  /// `copy_alone(part, its window of the whole)` takes the parts that do not suit the walk kernel.
+  /// Validates and runs the call. A part that fills the whole, or that stands_alone(), is handed to
+  /// `copy_alone(part, the matching slice of the whole)`.
   template <class CopyAlone>
   void run(const CopyAlone& copy_alone) const {
     validate_shapes();
@@ -57,9 +65,9 @@ class Join {
   }
 
  private:
-  static Argument whole_name() { return {kSplits ? "input" : "output"}; }
+  static Argument whole_name() { return {kIsSplit ? "input" : "output"}; }
   static Argument part_name(std::size_t i) {
-    return {kSplits ? "output" : "input", static_cast<std::int64_t>(i)};
+    return {kIsSplit ? "output" : "input", static_cast<std::int64_t>(i)};
   }
 
   void validate_shapes() const {
@@ -87,7 +95,7 @@ class Join {
   }
 
   void validate_memory() const {
-    if constexpr (kSplits) {
+    if constexpr (kIsSplit) {
       require_pointer(kOp, whole_name(), operand_of(whole_));
       DisjointOutputs(kOp, parts_).require();
     } else {
@@ -103,36 +111,40 @@ class Join {
     }
   }
 
-  /// Halves a whole that is too large to count, while its slowest axis is not the joined one.
+  /// Halves a whole of more than kMaxWalkElements along its slowest axis, until the pieces are
+  /// small enough. If that is the joined axis, halving stops, and each part is copied by itself.
   template <class CopyAlone>
   void run_in_pieces(const CopyAlone& copy_alone) const {
-    const int cut =
+    const int halved_axis =
         whole_.size() > kMaxWalkElements ? *(memory_order(whole_.layout()).end() - 1) : axis_;
-    if (cut == axis_) {
-      deal_out(copy_alone);
+    if (halved_axis == axis_) {
+      assign_to_launches(copy_alone);
       return;
     }
-    const std::int64_t half = aligned_half(whole_.shape()[cut]);
+    const std::int64_t half = aligned_half(whole_.shape()[halved_axis]);
     for (const std::int64_t start : {std::int64_t{0}, half}) {
       const std::int64_t stop = start == 0 ? half : kEnd;
-      const auto piece = [&](std::size_t i) { return parts_[i].sliced(cut, start, stop); };
-      Join(executor_, whole_.sliced(cut, start, stop), ViewList<Any>(parts_.size(), piece), axis_)
+      const auto piece = [&](std::size_t i) { return parts_[i].sliced(halved_axis, start, stop); };
+      Join(executor_, whole_.sliced(halved_axis, start, stop), ViewList<Any>(parts_.size(), piece),
+           axis_)
           .run_in_pieces(copy_alone);
     }
   }
 
+  /// Copies by itself each part that needs it, and runs the consecutive parts between those
+  /// together.
   template <class CopyAlone>
-  void deal_out(const CopyAlone& copy_alone) const {
+  void assign_to_launches(const CopyAlone& copy_alone) const {
     std::size_t first = 0;
     std::int64_t start = 0;
     std::int64_t position = 0;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       const Any part = parts_[i];
       const std::int64_t end = position + part.shape()[axis_];
-      const Whole window = whole_.sliced(axis_, position, end);
+      const Whole whole_slice = whole_.sliced(axis_, position, end);
       if (end > position && (part.size() == whole_.size() || stands_alone(whole_, part))) {
         run_together(first, i, start, position);
-        copy_alone(part, window);
+        copy_alone(part, whole_slice);
         first = i + 1;
         start = end;
       }
@@ -141,17 +153,19 @@ class Join {
     run_together(first, parts_.size(), start, position);
   }
 
-  /// Parts [first, end), which lie from `start` to `stop` on the axis: in one launch if they fit.
+  /// Runs parts [first, end), which lie from `start` to `stop` on the joined axis. That is one
+  /// launch if they fit in a table. Otherwise each half of the list is run in the same way.
   void run_together(std::size_t first, std::size_t end, std::int64_t start,
                     std::int64_t stop) const {
     if (start == stop) {
       return;
     }
     const Target target = find_target<kBackends>(kOp, executor_);
-    const AnyView window = whole_.sliced(axis_, start, stop);
-    const JoinGeometry<Any> geometry(window, parts_, first, end, axis_);
+    const AnyView whole_slice = whole_.sliced(axis_, start, stop);
+    const JoinGeometry<Any> geometry(whole_slice, parts_, first, end, axis_);
+    // Only the slab kernels with the large table can read strided or misaligned sources.
     if (end - first <= SmallTable::capacity(geometry.rank()) &&
-        !slabs_gather(geometry, target.limits)) {
+        !slabs_load_by_element(geometry, target.limits)) {
       launch_with<SmallTable>(target, geometry);
     } else if (end - first <= LargeTable::capacity(geometry.rank())) {
       launch_with<LargeTable>(target, geometry);
@@ -177,7 +191,7 @@ class Join {
       });
     } else if (const std::int64_t rows = slab_rows(geometry, target.limits); rows > 0) {
       dispatch_size<kChunkBytes / 2>(geometry.element_size(), [&](auto size) {
-        SlabKernel<size(), SlabPlan<kSplits, Table>> body;
+        SlabKernel<size(), SlabPlan<kIsSplit, Table>> body;
         plan_slabs(geometry, rows, target.limits, body.plan);
         launch<kBackends>(target, body);
       });

@@ -10,9 +10,10 @@
 
 namespace csl::detail {
 
-/// A concat or split at its simplest: consecutive parts, not all empty, which together are a whole.
-/// Axes run from the whole's fastest to its slowest, and are merged wherever all tensors allow.
-/// Strides are in bytes.
+/// The simplified layouts of one launch of a concat or split. It covers the parts [first, end),
+/// which are not all empty, and which together make up `whole`. Axes run from the whole's fastest
+/// to its slowest, and are merged wherever all tensors allow. Elements are vectorised, and strides
+/// are in bytes.
 template <class Any>
 class JoinGeometry {
  public:
@@ -32,8 +33,10 @@ class JoinGeometry {
   /// The size of the elements that the kernel moves, which may each be several of the tensors'.
   [[nodiscard]] std::int64_t element_size() const { return element_size_; }
 
+  /// The stride of the whole or of a part along merged axis `a`.
   [[nodiscard]] std::int64_t stride(const AnyView& view, int a) const {
-    // Any stride serves for an extent of 1; this one lets the kernel take that part as dense.
+    // A vectorised axis is contiguous. Any stride serves for an extent of 1, and this one lets the
+    // kernel treat that part as contiguous too.
     const bool dense = a == 0 && (element_size_ != view.element_size() || extent(view, 0) == 1);
     return dense ? element_size_ : operand_of(view).stride(axes_[a].source, view.rank());
   }
@@ -43,7 +46,7 @@ class JoinGeometry {
     return extent(part, joined_) / (joined_ == 0 ? element_size_ / part.element_size() : 1);
   }
 
-  /// Skips empty parts.
+  /// Calls `visit(part)` for each part that is not empty.
   template <class Visit>
   void for_each_part(const Visit& visit) const {
     for (std::size_t i = first_; i < end_; ++i) {
@@ -53,6 +56,7 @@ class JoinGeometry {
     }
   }
 
+  /// Writes the parts' records into a PartTable, which must be large enough.
   template <class Table>
   void fill(Table& table) const {
     table.parts = 0;
@@ -83,21 +87,26 @@ class JoinGeometry {
     std::int64_t extent;
   };
 
-  /// A view's extent along a merged axis, before widening.
+  /// A view's extent along a merged axis, in the tensors' own elements. The joined axis is the only
+  /// one on which views differ. For any other, the result reflects vectorise() once that has run.
   [[nodiscard]] std::int64_t extent(const AnyView& view, int a) const {
     return a == joined_ ? view.shape()[source_axis_] * joined_scale_ : axes_[a].extent;
   }
 
+  /// Sorts the axes by the whole's strides, and merges neighbours that every tensor crosses at one
+  /// stride. Faster axes may merge into the joined one, but slower ones may not.
   void merge_axes() {
     int order[kMaxRank];
     int count = 0;
+    // memory_order() leaves out axes of extent 1, but the joined axis is always needed.
     if (whole_.shape()[source_axis_] == 1) {
       order[count++] = source_axis_;
     }
     for (const int source : memory_order(whole_.layout())) {
       order[count++] = source;
     }
-    unsigned breaks = 1;  // Bit i: order[i] does not continue order[i - 1].
+    // Bit i is set if order[i] cannot be merged with order[i - 1], and so starts a new axis.
+    unsigned breaks = 1;
     const auto find_breaks = [&](const AnyView& view) {
       for (int i = 1; i < count; ++i) {
         const int faster = order[i - 1];
@@ -121,7 +130,8 @@ class JoinGeometry {
     }
   }
 
-  /// Joins neighbouring elements where every tensor keeps them together and aligned.
+  /// Makes neighbouring elements of the fastest axis into one, of up to a chunk, where every tensor
+  /// keeps them contiguous and aligned.
   void vectorise() {
     const std::int64_t size = whole_.element_size();
     std::int64_t width = kChunkBytes;
@@ -142,11 +152,11 @@ class JoinGeometry {
   ViewList<Any> parts_;
   std::size_t first_;
   std::size_t end_;
-  int source_axis_;
+  int source_axis_;  ///< The joined axis, as the caller numbers it.
 
   int rank_ = 0;
   Axis axes_[kMaxRank];
-  int joined_ = 0;
+  int joined_ = 0;                 ///< The joined axis, as an index into `axes_`.
   std::int64_t joined_scale_ = 1;  ///< Elements of faster axes merged into the joined one.
   std::int64_t element_size_ = whole_.element_size();
 };

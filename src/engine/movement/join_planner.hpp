@@ -1,5 +1,8 @@
 #pragma once
 
+// Makes the JoinPlan of a concat or split, and holds two of the tests by which join.cuh chooses a
+// kernel: whether a part needs a copy of its own, and whether the runs kernel applies.
+
 #include <cstdint>
 #include <cstdlib>
 
@@ -9,32 +12,37 @@
 
 namespace csl::detail {
 
-/// Whether a part is better copied by itself: when 32 bits
-/// cannot describe it or the whole, or when it is large and transposed.
+/// Whether a part should be copied by the elementwise engine, in a launch of its own. It must be if
+/// the whole's element count or a stride is too large for a JoinPlan's 32 bits. It is also better
+/// so if the part is large and transposed relative to the whole.
 inline bool stands_alone(const AnyView& whole, const AnyView& part) {
   const std::int64_t stride_limit = (std::int64_t{1} << 31) / whole.element_size();
   if (whole.size() > kMaxWalkElements) {
     return true;
   }
-  std::int64_t planes = 0;  // Of the part, along the whole's fastest axis.
-  std::int64_t plane_stride = 0;
+  // The part's extent and stride on the whole's fastest axis, skipping axes where the part's extent
+  // is 1. The part is transposed if it has a smaller stride, other than 0, on a slower axis.
+  std::int64_t fastest_extent = 0;
+  std::int64_t fastest_stride = 0;
   bool transposed = false;
   for (const int axis : memory_order(whole.layout())) {
     const std::int64_t stride = std::abs(broadcast_stride(part.layout(), axis, part.rank()));
     if (greater(stride, std::abs(whole.strides()[axis])) >= stride_limit) {
       return true;
     }
-    if (planes <= 1) {
-      planes = part.shape()[axis];
-      plane_stride = stride;
+    if (fastest_extent <= 1) {
+      fastest_extent = part.shape()[axis];
+      fastest_stride = stride;
     } else {
-      transposed = transposed || (stride != 0 && stride < plane_stride);
+      transposed = transposed || (stride != 0 && stride < fastest_stride);
     }
   }
-  return transposed && planes * part.element_size() >= kSectorBytes &&
+  return transposed && fastest_extent * part.element_size() >= kSectorBytes &&
          part.size() * part.element_size() >= tuning::kLoneTransposedBytes;
 }
 
+/// Whether all tensors are contiguous along the fastest axis, in runs that on average are long
+/// enough for the runs kernel.
 template <class Any>
 bool has_long_runs(const JoinGeometry<Any>& geometry) {
   const std::int64_t size = geometry.element_size();
@@ -45,6 +53,7 @@ bool has_long_runs(const JoinGeometry<Any>& geometry) {
   return dense && suits_runs(size, geometry.extent(0) * size / runs);
 }
 
+/// Fills in `plan`, and chooses the axis to walk along.
 template <class Any, Kernel Direction, class Table>
 void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
                JoinPlan<Direction, Table>& plan) {
@@ -54,6 +63,7 @@ void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
   geometry.fill(plan.table);
 
   std::int64_t widest_strides[kMaxRank] = {};
+  // A power of two that divides the width of every part.
   std::int64_t width_alignment = kLineBytes;
   const auto examine = [&](const AnyView& view) {
     width_alignment = alignment_of(geometry.width(view), width_alignment);
@@ -65,6 +75,7 @@ void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
   geometry.for_each_part(examine);
 
   WalkChooser chooser(whole.size() * whole.element_size() / size, size);
+  // The products of the extents so far that are faster, and slower, than the joined axis.
   std::int64_t inner = 1;
   std::int64_t rows = 1;
   for (int a = 0; a < geometry.rank(); ++a) {

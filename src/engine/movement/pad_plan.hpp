@@ -1,5 +1,9 @@
 #pragma once
 
+// The plan of pad for the walk and runs kernels. Elements are numbered in the output's memory
+// order. To locate one, a thread takes its index on each axis, and maps that to an index of the
+// input as the padding mode says. walk.hpp explains how threads share the elements.
+
 #include <cstdint>
 #include <string>
 
@@ -11,7 +15,8 @@
 
 namespace csl::detail {
 
-/// An axis of the output, whose index `before` is the input's index 0. Strides are in bytes.
+/// An axis of the output. Its index `before` corresponds to the input's index 0, and `before` may
+/// be negative when a large call is run in pieces. Strides are in bytes.
 template <class Index>
 struct PadAxis {
   Index extent;
@@ -23,16 +28,17 @@ struct PadAxis {
   [[nodiscard]] bool is_padded() const { return extent != input_extent; }
 };
 
-/// Where an index that may lie outside the input leads: to `index`, which then changes by `slope`
-/// for each of the next `run` indices.
+/// The input index that an output index reads along one axis, and how that goes on: it changes by
+/// `slope` for each of the next `run` output indices.
 template <class Index>
 struct PadSource {
   Index index;
-  int slope;
+  int slope;  ///< 1 forwards, -1 in a reflection, 0 in padding that repeats a single value.
   Index run;
 };
 
-/// `value` modulo `period`, which seldom needs the division.
+/// `value` modulo `period`, from 0 to period - 1. It divides only if `value` is more than one
+/// period outside that range, which is rare.
 template <class Index>
 CSL_INLINE Index wrap_index(Index value, Index period) {
   if (value < -period || value >= 2 * period) {
@@ -42,6 +48,8 @@ CSL_INLINE Index wrap_index(Index value, Index period) {
   return value < period ? value : value - period;
 }
 
+/// Maps `index`, which may lie outside an input axis of `extent`, to an index inside. For constant
+/// padding that is the nearest edge, and the slope of 0 tells the caller that it was outside.
 template <class Index>
 CSL_INLINE PadSource<Index> pad_source(PadMode mode, Index index, Index extent) {
   const Index last = extent - 1;
@@ -58,7 +66,8 @@ CSL_INLINE PadSource<Index> pad_source(PadMode mode, Index index, Index extent) 
   return {index, 1, last - index};
 }
 
-/// `Index` holds any index or byte offset within the tensors. 32 bits take half the instructions.
+/// `Index` is a signed type that holds any index or byte offset within the tensors. It has 32 bits
+/// where possible, since that takes half the instructions of 64.
 template <class Index>
 struct PadPlan {
   static constexpr Kernel kKernel = Kernel::pad;
@@ -67,21 +76,24 @@ struct PadPlan {
   Walk walk;
   std::uintptr_t input;
   std::uintptr_t output;
-  std::uint64_t constant;  ///< The value, repeated to fill 8 bytes.
+  std::uint64_t constant;  ///< The bits of the padding value, repeated to fill 8 bytes.
   PadMode mode;
   int rank;
-  FastDivisor extents[kMaxRank];
-  PadAxis<Index> axes[kMaxRank];
+  FastDivisor extents[kMaxRank];  ///< The extents of `axes` again, as divisors.
+  PadAxis<Index> axes[kMaxRank];  ///< Fastest first.
 
+  /// The elements that are written from `index` on. A pad writes them in the output's own order.
   template <int Lanes>
   [[nodiscard]] static CSL_INLINE Indices<Lanes> elements_from(std::uint32_t index) {
     return Indices<Lanes>::from(index);
   }
 
+  /// Sets a Cursor for each of these elements of the output.
   template <int Lanes>
   CSL_INLINE void locate(Indices<Lanes> elements, Cursor (&cursors)[Lanes]) const {
     Index source[Lanes] = {};
     Index target[Lanes] = {};
+    // A bit for each lane, which in constant mode is set if it lies in the padding of any axis.
     unsigned outside = 0;
     CSL_NO_UNROLL
     for (int a = 0; a < rank; ++a) {
@@ -109,6 +121,7 @@ struct PadPlan {
     }
   }
 
+  /// The bytes in one step of the walk, for a stride along its axis.
   [[nodiscard]] CSL_INLINE std::int32_t step(Index stride) const {
     return static_cast<std::int32_t>(stride * walk.step.value());
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+// Makes the PadPlan of a call. It sorts the axes by the output's strides, merges and vectorises
+// them where the padding allows, and halves a call that has too many elements for one launch.
+
 #include <cstdint>
 #include <cstdlib>
 
@@ -40,8 +43,9 @@ class PadPlanner {
   /// The size of the elements that the kernel moves, which may each be several of the tensors'.
   [[nodiscard]] std::int64_t element_size() const { return element_size_; }
 
-  /// The axis along which the tensors have long runs, or -1 if there is none. A short axis that is
-  /// not padded, such as an image's channels, may lie below it.
+  /// The axis along which both tensors have runs that are long enough for the runs kernel, or -1 if
+  /// there is none. Faster axes may lie within a run if they are contiguous and not padded, like
+  /// the channels of an image's pixels.
   [[nodiscard]] int axis_of_runs() const {
     std::int64_t index_bytes = element_size_;
     for (int a = 0; a < plan_.rank; ++a) {
@@ -49,8 +53,11 @@ class PadPlanner {
       if (axis.input_stride != index_bytes || axis.output_stride != index_bytes) {
         break;
       }
-      const std::int64_t in_boundary = regroups(axis) ? 1 : axis.extent - axis.input_extent + 1;
-      if (suits_runs(element_size_, axis.input_extent * index_bytes, in_boundary * index_bytes)) {
+      // Edge and reflect padding is not a forward copy, so all of it counts as boundary.
+      const std::int64_t boundary_indices =
+          can_regroup(axis) ? 1 : axis.extent - axis.input_extent + 1;
+      if (suits_runs(element_size_, axis.input_extent * index_bytes,
+                     boundary_indices * index_bytes)) {
         return a;
       }
       index_bytes *= axis.is_padded() ? 0 : axis.extent;
@@ -70,16 +77,19 @@ class PadPlanner {
     return {static_cast<Index>(fields)...};
   }
 
-  /// Whether padding by groups of elements is the same as padding by that many elements.
-  [[nodiscard]] bool regroups(const Axis& axis) const {
+  /// Whether the axis may be counted in larger or smaller units than its indices, as vectorising
+  /// and merging do. Edge and reflect padding repeat or reverse single indices, so they forbid it.
+  [[nodiscard]] bool can_regroup(const Axis& axis) const {
     return !axis.is_padded() || plan_.mode == PadMode::constant || plan_.mode == PadMode::wrap;
   }
 
+  /// Adds the next slower axis, or merges it into the previous one if that is not padded and both
+  /// tensors cross the two at one stride.
   void append(const Axis& axis) {
     if (plan_.rank > 0) {
       Axis& faster = plan_.axes[plan_.rank - 1];
       const Index scale = faster.extent;
-      if (!faster.is_padded() && regroups(axis) &&
+      if (!faster.is_padded() && can_regroup(axis) &&
           axis.input_stride == scale * faster.input_stride &&
           axis.output_stride == scale * faster.output_stride) {
         faster.extent = scale * axis.extent;
@@ -91,10 +101,12 @@ class PadPlanner {
     plan_.axes[plan_.rank++] = axis;
   }
 
+  /// Makes neighbouring elements of the fastest axis into one, of up to a chunk, where the
+  /// addresses, strides, extents and padding are all multiples of that size.
   void vectorise() {
     Axis& fastest = plan_.axes[0];
     const std::int64_t size = element_size_;
-    if (!regroups(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
+    if (!can_regroup(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
       return;
     }
     std::int64_t width = alignment_of(plan_.input | plan_.output, kChunkBytes);
@@ -108,6 +120,8 @@ class PadPlanner {
     element_size_ = width;
   }
 
+  /// Halves the output along its slowest axis until a kernel can count each piece, then chooses
+  /// each piece's walk and runs it.
   template <class Run>
   void plan_pieces(PadPlan<Index> plan, const DeviceLimits& limits, const Run& run) const {
     std::int64_t count = 1;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The parts of a concat or split. They travel in the kernel's parameters, so that a captured graph
-// owns them.
+// The table that describes the parts of a concat or split to a kernel. It is passed in the kernel's
+// parameters, so that a captured CUDA graph has its own copy.
 
 #include <cstdint>
 
@@ -9,21 +9,24 @@
 
 namespace csl::detail {
 
+/// The size, in 32-bit words, of the table for calls with few parts.
 inline constexpr int kSmallTableWords = 96;
 
-/// One part: where it starts on the joined axis, its address, and a stride in bytes for each axis.
+/// A view of one part's entry in a PartTable: where the part starts on the joined axis, its
+/// address, and a stride in bytes for each axis.
 struct PartRecord {
   enum Field : std::uint8_t { kStart, kAddressLow, kAddressHigh, kStrides };
 
   const std::uint32_t* words;
-  std::uint32_t size;
+  std::uint32_t size;  ///< The words in a record.
 
   [[nodiscard]] CSL_INLINE PartRecord next() const { return {words + size, size}; }
   [[nodiscard]] CSL_INLINE std::uint32_t start() const { return words[kStart]; }
   [[nodiscard]] CSL_INLINE std::uint32_t end() const { return next().start(); }
   [[nodiscard]] CSL_INLINE std::uint32_t width() const { return end() - start(); }
 
-  /// Where position 0 of the joined axis would be, so that kernels need not subtract the start.
+  /// The address that position 0 of the joined axis would have if the part reached back that far.
+  /// Kernels can then index a part by positions in the whole, without subtracting start().
   [[nodiscard]] CSL_INLINE std::uint64_t address() const {
     return std::uint64_t{words[kAddressHigh]} << 32 | words[kAddressLow];
   }
@@ -33,14 +36,16 @@ struct PartRecord {
   }
 };
 
+/// The records of the parts that are not empty, in order. A record's size depends on the rank.
 template <int Words>
 struct PartTable {
   std::uint32_t parts;
-  std::uint32_t record_size;
-  FastDivisor even_width;  ///< Of every part, if they are alike, which spares the search.
-  bool is_even;
+  std::uint32_t record_size;   ///< In words.
+  FastDivisor even_width;      ///< The width of every part, if `is_even`.
+  bool is_even;                ///< All parts have one width, so a division replaces the search.
   std::uint32_t words[Words];  ///< The records, then the start that one more part would have.
 
+  /// The most parts that the table can hold.
   static constexpr std::uint32_t capacity(int rank) {
     return (Words - 1) / (PartRecord::kStrides + rank);
   }
@@ -57,7 +62,8 @@ struct PartTable {
     return {table + first_word, record_size};
   }
 
-  /// For positions on the joined axis, the first words of their parts' records.
+  /// Finds the part that holds each position on the joined axis, and returns the index in `words`
+  /// of its record. The binary search takes the same number of rounds in every thread.
   template <int Count>
   [[nodiscard]] CSL_INLINE Indices<Count> find(const Indices<Count>& positions) const {
     auto found = Indices<Count>::from(0, 0);

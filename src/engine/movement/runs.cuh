@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernel for RunPlan, which explains the scheme.
+// The kernel that copies long contiguous runs of small elements. run_plan.hpp explains the scheme.
 
 #include <cstdint>
 
@@ -28,14 +28,15 @@ struct RunKernel {
 
  private:
   static constexpr int kLanes = kChunkBytes / Size;
-  static constexpr int kMargin = kRunMarginBytes / Size;
-  static constexpr int kChunks = 2;
-  static constexpr int kStep = kThreads * kLanes;
+  static constexpr int kMargin = kRunMarginBytes / Size;  ///< In elements.
+  static constexpr int kChunks = 2;                       ///< The chunks that a thread copies.
+  static constexpr int kStep = kThreads * kLanes;  ///< The elements between a thread's chunks.
 
   static CSL_INLINE char* at(std::uint64_t address) {
     return in_global_memory(pointer_to(address));
   }
 
+  /// False for an element that gets the constant of a pad.
   static CSL_INLINE bool has_source(const Cursor& cursor) {
     return !Locator::kHasConstant || cursor.source != 0;
   }
@@ -50,40 +51,45 @@ struct RunKernel {
 
   CSL_INLINE void run(Block block, int first) const {
     const int count = plan.locator.walk.count;
-    Indices<kChunks> behind;
+    // Locate the element one margin before each of this thread's own. If the run goes on for two
+    // margins from there, the thread's element is well inside it.
+    Indices<kChunks> margin_starts;
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
-      behind[k] = clamped(first + k * kStep - kMargin, 0, count - 1);
+      margin_starts[k] = clamped(first + k * kStep - kMargin, 0, count - 1);
     }
     Cursor cursors[kChunks] = {};
-    plan.locator.locate(behind, cursors);
+    plan.locator.locate(margin_starts, cursors);
 
     block.await_inputs();
     bool inside[kChunks];
-    MisalignedPack<Size, kLanes> windows[kChunks];
+    MisalignedPack<Size, kLanes> packs[kChunks];
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
       Cursor& cursor = cursors[k];
       inside[k] = first + k * kStep >= kMargin && cursor.run >= plan.least_run &&
                   (!has_source(cursor) || cursor.source_step == plan.index_bytes);
+      // The bytes from the located element to the aligned chunk that holds the thread's own.
       const std::uint32_t ahead = kRunMarginBytes - (cursor.target + kRunMarginBytes) % kChunkBytes;
       cursor.target += ahead;
-      windows[k].hold(constant());
+      packs[k].hold(constant());
       if (inside[k] && has_source(cursor)) {
         const std::uint32_t offset = (cursor.source + ahead) % 4;
-        windows[k].fetch(at(cursor.source + ahead - offset), offset);
+        packs[k].fetch(at(cursor.source + ahead - offset), offset);
       }
     }
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
       if (inside[k]) {
-        store_bits(at(cursors[k].target), windows[k].pack());
+        store_bits(at(cursors[k].target), packs[k].pack());
       }
     }
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
       const int element = first + k * kStep;
-      // The thread before may have left up to a chunk, counting on this one's being aligned alike.
+      // Near a boundary, the warp copies a chunk's length on each side of the element. The earlier
+      // side is needed because the previous thread may have stopped at the end of its aligned
+      // chunk, up to a chunk before this element, and left the rest to this thread's aligned chunk.
       Block::share_in_warp(!inside[k] && element < count, element - kLanes, 2 * kLanes,
                            [&](int near_boundary) { copy_element(near_boundary); });
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-// The kernel for SlabPlan, which explains the scheme.
+// The kernel that reorders the rows of narrow parts through shared memory. slab_plan.hpp explains
+// the scheme.
 
 #include <cstdint>
 
@@ -27,13 +28,14 @@ struct SlabKernel {
     for (const std::uint32_t chunk : block.share(plan.slab_chunks)) {
       load(block, chunk);
     }
-    // The first gather is worked out while the copies are in flight, by every thread, so that all
-    // reach the barrier.
+    // A thread works out the addresses for its first chunk while the copies are in flight, and only
+    // then waits at the barrier. The loop runs at least once in every thread, even one that has no
+    // chunk, so that all reach the barrier.
     bool slabs_ready = false;
     CSL_NO_UNROLL
     for (const std::uint32_t chunk : block.share(greater(plan.slab_chunks, block.size()))) {
       const std::uint32_t first = lesser(chunk, plan.slab_chunks - 1) * kLanes;
-      const Chunks target = chunks(block, locate(first, Plan::kSplits));
+      const Chunks target = chunks(block, locate(first, Plan::kIsSplit));
       Indices<kLanes> sources = plan.template sources<kLanes>(first);
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -54,15 +56,17 @@ struct SlabKernel {
   static constexpr int kLanes = kChunkBytes / Size;
   using Chunk = typename Plan::Chunk;
 
-  /// A thread's chunks in one tensor, in elements.
+  /// The same chunk of each of the block's slabs, in one tensor. The numbers count elements.
   struct Chunks {
     char* tensor;
-    int offset;
-    int step;
-    int end;  ///< Of the block's share of the tensor.
+    int offset;  ///< Where the current chunk starts.
+    int step;    ///< From one slab to the next.
+    int end;     ///< The end of the block's share of the tensor.
   };
 
-  /// Shuffles the chunks of a line by the line's number. Slabs lie whole periods of it apart.
+  /// Permutes the chunks within each 128 bytes of shared memory, to avoid bank conflicts. The
+  /// pattern repeats every kSwizzlePeriod bytes, and slabs lie a multiple of that apart, so one
+  /// swizzled offset serves for all slabs.
   static CSL_INLINE std::uint32_t swizzled(std::uint32_t offset) { return swizzle(offset, 3); }
 
   [[nodiscard]] CSL_INLINE Chunk locate(std::uint32_t first, bool in_part) const {
@@ -78,15 +82,16 @@ struct SlabKernel {
             static_cast<int>(lesser(first_row + block_rows, plan.rows) * chunk.row_length)};
   }
 
+  /// Starts to copy chunk number `chunk` of each of the block's slabs to shared memory.
   CSL_INLINE void load(Block block, std::uint32_t chunk) const {
-    const Chunk place = locate(chunk * kLanes, !Plan::kSplits);
+    const Chunk place = locate(chunk * kLanes, !Plan::kIsSplit);
     Chunks source = chunks(block, place);
     std::uint32_t target = swizzled(block.shared_begin() + chunk * kChunkBytes);
     block.await_inputs();
-    if (Plan::kGathers &&
+    if (Plan::kTakesAnySource &&
         (place.tensor % kChunkBytes != 0 || place.column_stride != Size ||
          place.row_stride != static_cast<std::int32_t>(place.row_length * Size))) {
-      gather(block, place, source, target);
+      load_by_element(block, place, source, target);
       return;
     }
     CSL_NO_UNROLL
@@ -95,6 +100,7 @@ struct SlabKernel {
       start_copy_to_shared(block.shared(target),
                            source.tensor + std::int64_t{source.offset} * Size);
     }
+    // The tensor may end in the middle of a chunk.
     CSL_NO_UNROLL
     for (; source.offset < source.end; ++source.offset, target += Size) {
       store_bits(block.shared(target),
@@ -102,9 +108,9 @@ struct SlabKernel {
     }
   }
 
-  /// load() for a source that does not lie in aligned chunks.
-  CSL_INLINE void gather(Block block, const Chunk& place, Chunks source,
-                         std::uint32_t target) const {
+  /// Does the work of load() for a source that is strided or misaligned.
+  CSL_INLINE void load_by_element(Block block, const Chunk& place, Chunks source,
+                                  std::uint32_t target) const {
     const std::uint32_t first_column = source.offset % place.row_length;
     const std::int64_t row_skip =
         place.row_stride - std::int64_t{place.row_length} * place.column_stride;
@@ -126,6 +132,8 @@ struct SlabKernel {
     }
   }
 
+  /// Gathers one chunk of each slab from shared memory, and stores it in the target. `sources` has
+  /// the shared addresses of its lanes in the first slab.
   CSL_INLINE void store(Block block, Chunks target, const Indices<kLanes>& sources) const {
     CSL_NO_UNROLL
     for (std::uint32_t slab = 0; target.offset < target.end;

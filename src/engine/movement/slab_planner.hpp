@@ -1,5 +1,8 @@
 #pragma once
 
+// Decides whether a concat or split goes through slabs, and sizes the slabs and the blocks.
+// slab_plan.hpp explains the scheme.
+
 #include <cstdint>
 
 #include "engine/movement/join_geometry.hpp"
@@ -16,17 +19,19 @@ bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
          geometry.extent(0) * geometry.element_size() < geometry.parts() * tuning::kNarrowPartBytes;
 }
 
-/// The rows in a slab, or 0 if the parts are better walked or do not suit slabs.
+/// The number of rows in a slab, or 0 if a walk is better or the layouts do not suit slabs.
+/// `may_load_by_element` admits sources that are strided or misaligned.
 template <class Any>
 std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
-                       bool may_gather = true) {
+                       bool may_load_by_element = true) {
   const std::int64_t size = geometry.element_size();
   const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
   if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
     return 0;
   }
-  // Other sources are read element by element, which beats a walk only among many parts.
-  const bool any_source = may_gather && has_many_narrow_parts(geometry);
+  // A strided or misaligned source is read element by element, which beats a walk only if there are
+  // many narrow parts.
+  const bool any_source = may_load_by_element && has_many_narrow_parts(geometry);
   bool suits = true;
   std::int64_t alignment = kSectorBytes;
   const auto examine = [&](const AnyView& view, bool is_source) {
@@ -37,18 +42,20 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& li
     suits = suits && (in_chunks || (is_source && any_source));
     alignment = alignment_of(width_bytes, alignment);
   };
-  constexpr bool kSplits = std::is_same_v<Any, AnySpan>;
-  examine(geometry.whole(), kSplits);
-  geometry.for_each_part([&](const AnyView& part) { examine(part, !kSplits); });
+  constexpr bool kIsSplit = std::is_same_v<Any, AnySpan>;
+  examine(geometry.whole(), kIsSplit);
+  geometry.for_each_part([&](const AnyView& part) { examine(part, !kIsSplit); });
 
-  // With few parts, slabs pay only if a thread has one chunk of each.
+  // The largest slab, in bytes. With few parts, slabs pay only if a thread has a single chunk of
+  // each slab.
   const std::int64_t most = lesser<std::int64_t>(
       tuning::most_tile_bytes(limits) / kSwizzlePeriod * kSwizzlePeriod,
       has_many_narrow_parts(geometry) ? kDefaultSharedBytes
                                       : tuning::kMaxBlockThreads * kChunkBytes);
   const std::int64_t row_bytes = geometry.extent(0) * size;
-  for (const std::int64_t piece : {kSectorBytes, kChunkBytes}) {
-    const std::int64_t least = ceil_div(piece, alignment);
+  // Make each part's share of a slab whole sectors or, if that slab is too large, whole chunks.
+  for (const std::int64_t share_unit : {kSectorBytes, kChunkBytes}) {
+    const std::int64_t least = ceil_div(share_unit, alignment);
     const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
     if (suits && rows * row_bytes <= most) {
       return rows;
@@ -57,19 +64,23 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& li
   return 0;
 }
 
-/// Whether the join takes slabs, and a source does not lie in aligned chunks.
+/// Whether the call goes through slabs and has a source that is strided or misaligned. It then
+/// needs a kernel with SlabPlan::kTakesAnySource.
 template <class Any>
-bool slabs_gather(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
+bool slabs_load_by_element(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
   return has_many_narrow_parts(geometry) &&
          slab_rows(geometry, limits) != slab_rows(geometry, limits, false);
 }
 
-template <class Any, bool Splits, class Table>
+/// Fills in `plan` for slabs of `rows` rows, as chosen by slab_rows().
+template <class Any, bool IsSplit, class Table>
 void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows, const DeviceLimits& limits,
-                SlabPlan<Splits, Table>& plan) {
+                SlabPlan<IsSplit, Table>& plan) {
   const std::int64_t bytes = rows * geometry.extent(0) * geometry.element_size();
   const std::int64_t chunks = bytes / kChunkBytes;
   const std::int64_t pitch = round_up(bytes, kSwizzlePeriod);
+  // The number of slabs for a block. It is lowered to fit shared memory, and at the end to leave
+  // enough blocks for the SMs.
   const std::int64_t wanted = has_many_narrow_parts(geometry)
                                   ? tuning::kManyPartsBlockBytes / bytes
                                   : tuning::kSlabsPerBlock + (geometry.element_size() == 1 ? 1 : 0);

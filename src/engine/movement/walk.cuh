@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernel for the plans that are built on Walk, which explains the scheme.
+// The walk kernel of concat, split and pad. walk.hpp explains the scheme.
 
 #include <cstdint>
 
@@ -12,6 +12,8 @@
 
 namespace csl::detail {
 
+/// Copies elements of `Size` bytes. `Plan` is a JoinPlan or a PadPlan. Its elements_from() says
+/// which elements make up a word, and its locate() gives a Cursor for each of them.
 template <int Size, class Plan>
 struct WalkKernel {
   static constexpr int kThreads = tuning::kBlockThreads;
@@ -31,7 +33,7 @@ struct WalkKernel {
 
  private:
   static constexpr int kLanes = word_lanes(Size);
-  /// Steps whose loads are in flight together.
+  /// The number of steps whose loads are all issued before the first of their stores.
   static constexpr int kBatch = Size == 1 ? 4 : lesser(8, 32 / Size);
 
   CSL_INLINE void run(Block block, std::uint32_t thread) const {
@@ -40,13 +42,15 @@ struct WalkKernel {
     int index = static_cast<int>(thread / walk.words_per_step * walk.steps * period +
                                  thread % walk.words_per_step * kLanes) -
                 walk.peel;
-    // Each round goes as far as the steps of all lanes stay constant.
+    // Each round locates the word's elements, and then walks for as long as the address steps of
+    // all of them stay constant.
     CSL_NO_UNROLL
     for (std::uint32_t left = walk.steps; left > 0;) {
       auto elements = plan.template elements_from<kLanes>(index);
       if (static_cast<int>(elements[0]) >= walk.count) {
         return;
       }
+      // A word that starts before the first element is clamped below, so it takes a single step.
       std::uint32_t run = static_cast<int>(elements[0]) < 0 ? 0 : ~0U;
       // A lane beyond either end copies the element at that end again.
       CSL_UNROLL
@@ -76,6 +80,8 @@ struct WalkKernel {
     }
   }
 
+  /// Whether the lanes' targets are one aligned word at every step, so that one store writes them
+  /// all.
   static CSL_INLINE bool form_a_word(const Cursor (&cursors)[kLanes]) {
     const Cursor& first = cursors[0];
     bool word = (first.target | first.target_step) % (Size * kLanes) == 0;
@@ -91,6 +97,8 @@ struct WalkKernel {
     return in_global_memory(pointer_to(address + std::int64_t{byte_step} * steps));
   }
 
+  /// Walks `steps` steps. Each lane is loaded by itself, and the lanes of a step are stored
+  /// together.
   template <int Lanes>
   CSL_INLINE void copy(Cursor (&cursors)[Lanes], int steps) const {
     bool loads[Lanes];
@@ -106,7 +114,7 @@ struct WalkKernel {
         }
       }
     }
-    // Later batches are on their way to L2 meanwhile, at no cost in registers.
+    // Prefetch the later batches to L2 while the first is copied, which takes no registers.
     CSL_NO_UNROLL
     for (int k = kBatch; k < steps && loads[0] && cursors[0].source_step >= 2 * kSectorBytes; ++k) {
       prefetch_to_l2(at(cursors[0].source, cursors[0].source_step, k));

@@ -6,7 +6,7 @@
 
 void csl::concat(Executor executor, const AnySpan& out, ViewList<AnyView> inputs, Axis axis) {
   detail::Join<detail::kBuiltBackends, AnyView>(executor, out, inputs, axis)
-      .run([&](const AnyView& input, const AnySpan& window) {
-        detail::copy_as("concat", executor, window, input);
+      .run([&](const AnyView& input, const AnySpan& out_slice) {
+        detail::copy_as("concat", executor, out_slice, input);
       });
 }

@@ -5,7 +5,7 @@
 
 namespace csl::detail {
 
-/// csl::copy, with errors in the name of `op`.
+/// Does what csl::copy does, but names `op` in any error.
 void copy_as(const char* op, Executor executor, const AnySpan& out, const AnyView& x);
 
 }  // namespace csl::detail

@@ -1,4 +1,5 @@
-// The ops that are a view and one copy.
+// The ops that need no kernel of their own. Each takes another view of its input or its output, and
+// makes one copy.
 
 #include "csl/engine/core/validate.hpp"
 #include "csl/ops/copy.hpp"
@@ -7,12 +8,14 @@
 namespace csl {
 namespace {
 
+/// A copy in which `x` must have the shape of `out`, and is not broadcast.
 void copy_exactly(const char* op, Executor executor, const AnySpan& out, const AnyView& x) {
   detail::require_output_shape(op, out.shape(), x.shape());
   detail::copy_as(op, executor, out, x);
 }
 
-/// Splits each axis of `out` in two, one of which `x` is broadcast along.
+/// Views each axis of `out` as two: the axis of `x`, and the repeats, along which `x` is broadcast.
+/// With `each_element`, the repeats are the inner one (a a b b), and otherwise the outer (a b a b).
 void copy_repeated(const char* op, Executor executor, const AnySpan& out, const AnyView& x,
                    const Dims& repeats, bool each_element) {
   detail::require_one_per_axis(op, "repeats", repeats, x.shape());
@@ -71,12 +74,12 @@ void slice(Executor executor, const AnySpan& out, const AnyView& x, const Dims& 
   detail::require_one_per_axis("slice", "starts", starts, x.shape());
   detail::require_one_per_axis("slice", "stops", stops, x.shape());
   detail::require_one_per_axis("slice", "steps", all_steps, x.shape());
-  AnyView part = x;
+  AnyView selection = x;
   for (int axis = 0; axis < x.rank(); ++axis) {
-    part = part.with(detail::slice_layout("slice", part.layout(), axis, starts[axis], stops[axis],
-                                          all_steps[axis]));
+    selection = selection.with(detail::slice_layout("slice", selection.layout(), axis, starts[axis],
+                                                    stops[axis], all_steps[axis]));
   }
-  copy_exactly("slice", executor, out, part);
+  copy_exactly("slice", executor, out, selection);
 }
 
 void place(Executor executor, const AnySpan& out, const AnyView& x, const Dims& offsets) {

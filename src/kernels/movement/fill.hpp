@@ -11,7 +11,7 @@ namespace csl::detail {
 /// The bits of `value` in `dtype`, repeated to fill 8 bytes.
 std::uint64_t bit_pattern(DType dtype, Scalar value);
 
-/// csl::fill, with errors in the name of `op`.
+/// Does what csl::fill does, but names `op` in any error.
 void fill_as(const char* op, Executor executor, const AnySpan& out, Scalar value);
 
 }  // namespace csl::detail

@@ -1,3 +1,6 @@
+// Dispatch for pad. Negative amounts crop the input first. The rest is a copy if nothing is added,
+// a fill if nothing of the input is left, and otherwise a PadPlan for the runs or the walk kernel.
+
 #include "csl/ops/pad.hpp"
 
 #include "engine/core/argument_list.hpp"
@@ -13,7 +16,8 @@ namespace {
 
 constexpr const char* kOp = "pad";
 
-/// Checks the amounts against the shapes, and returns what the negative ones leave of `x`.
+/// Checks the amounts of padding against the shapes, and returns the view of `x` that is left after
+/// the negative amounts have cropped it.
 AnyView crop(const AnySpan& out, const AnyView& x, const Dims& before, const Dims& after) {
   require_one_per_axis(kOp, "before", before, x.shape());
   require_one_per_axis(kOp, "after", after, x.shape());
@@ -58,6 +62,7 @@ void launch_pad(Executor executor, const PadPlanner<Index>& planner) {
   });
 }
 
+/// Pads an `x` that is already cropped, so negative entries of `before` count as 0.
 void run_pad(Executor executor, const AnySpan& out, const AnyView& x, Dims before, PadMode mode,
              Scalar value) {
   ArgumentList arguments(kOp, executor);

@@ -5,7 +5,7 @@
 
 void csl::split(Executor executor, ViewList<AnySpan> outputs, const AnyView& x, Axis axis) {
   detail::Join<detail::kBuiltBackends, AnySpan>(executor, x, outputs, axis)
-      .run([&](const AnySpan& output, const AnyView& window) {
-        detail::copy_as("split", executor, output, window);
+      .run([&](const AnySpan& output, const AnyView& x_slice) {
+        detail::copy_as("split", executor, output, x_slice);
       });
 }
