@@ -18,7 +18,8 @@ namespace csl::detail {
 struct ClusterExchange {
   Mbarrier barrier;
 
-  /// Every thread calls this first. Each block is to get `bytes`.
+  /// Every thread calls this first, to set up the mbarrier. `bytes` is the total that each block is
+  /// going to receive.
   CSL_INLINE void open(std::uint32_t bytes) const {
     if (barrier.block.thread() == 0) {
       barrier.init(1);
@@ -61,7 +62,8 @@ struct ClusterExchange {
   }
 
  private:
-  /// The same address in another block. CUDA 12.9's cuda::ptx has no mapa.
+  /// A pointer to `address` in the shared memory of the block with this rank. It is inline PTX
+  /// because CUDA 12.9's cuda::ptx has no mapa.
   template <class T>
   __device__ __forceinline__ T* in_block(std::uint32_t rank, std::uint32_t address) const {
     asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));

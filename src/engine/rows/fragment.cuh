@@ -1,15 +1,19 @@
 #pragma once
 
-// A thread's elements of one line of an image. Each kind of line has:
+// A row fragment is one thread's elements of a row. Those in this file lie in one segment of a
+// shared tile (see row_plan.hpp), and a *position* counts elements from the start of that segment.
+// Row ops are written against the following interface, which every kind of fragment has.
 //
-//     first()                        its first position, past the line if it has none
-//     front()                        the element there
+//     first()                        its first position, or one beyond the segment if it is empty
+//     front()                        the element at first()
 //     typical()                      an element that is not a lone outlier
-//     exponent()                     1 if it holds its elements halved (see halve_if_overflowed),
-//     else 0 find(from, matches)            the first match in the stretch that starts at `from`
-//     fold(total, add)               total = add(total, x, position), by rising position
-//     fold_maxima(sign, total, add)  the same, for the maxima of sign * x over stretches of it
-//     map(f, parameters...)          x = f(x, parameter...)
+//     exponent()                     1 if its elements are halved (see halve_if_overflowed), else 0
+//     fold(total, add)               total = add(total, x, position) for each x, by rising position
+//     fold_maxima(sign, total, add)  the same for sign * x, except that a whole pack may be passed
+//                                    as its maximum, with the position of its first lane
+//     find(from, matches)            the position of the first match from `from` on; there must be
+//                                    one in the element or pack at `from`
+//     map(f, parameters...)          replaces each x by f(x, parameters[position]...)
 
 #include <cmath>
 #include <cstdint>
@@ -20,30 +24,31 @@
 
 namespace csl::detail {
 
-/// A line of `length` elements, which `members` threads share.
+/// Where a fragment lies: its segment in a shared tile, and which of the segment's threads owns it.
 struct FragmentPlace {
-  std::uint32_t image;
-  std::uint32_t stride;
-  std::uint32_t length;
-  std::uint32_t member;
-  std::uint32_t members;
-  bool is_halved = false;
+  std::uint32_t shared_address;  ///< Of the segment's first element.
+  std::uint32_t stride;          ///< In bytes.
+  std::uint32_t length;          ///< The elements in the segment.
+  std::uint32_t rank;            ///< This thread's number among `threads`.
+  std::uint32_t threads;         ///< The threads that share the segment.
+  bool is_halved = false;        ///< See halve_if_overflowed().
 };
 
-/// Any line, an element at a time.
+/// A fragment of a segment with any stride, read one element at a time. It has the positions
+/// `rank`, `rank + threads` and so on.
 template <class T>
 class SteppedFragment {
  public:
-  CSL_INLINE SteppedFragment(Block block, const FragmentPlace& share)
-      : block_(block), share_(share) {}
+  CSL_INLINE SteppedFragment(Block block, const FragmentPlace& place)
+      : block_(block), place_(place) {}
 
-  [[nodiscard]] CSL_INLINE std::uint32_t first() const { return share_.member; }
+  [[nodiscard]] CSL_INLINE std::uint32_t first() const { return place_.rank; }
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return (*this)[first()]; }
 
-  [[nodiscard]] CSL_INLINE int exponent() const { return share_.is_halved ? 1 : 0; }
+  [[nodiscard]] CSL_INLINE int exponent() const { return place_.is_halved ? 1 : 0; }
 
   [[nodiscard]] CSL_INLINE Wide<T> typical() const {
-    const std::uint32_t step = first() + 2 * share_.members < share_.length ? share_.members : 0;
+    const std::uint32_t step = first() + 2 * place_.threads < place_.length ? place_.threads : 0;
     return median(front(), (*this)[first() + step], (*this)[first() + 2 * step]);
   }
 
@@ -51,8 +56,8 @@ class SteppedFragment {
     return read(address(position));
   }
 
-  /// Halves an element. For an infinite one it takes the half that lies `distance` bytes further
-  /// on.
+  /// Halves an element. An infinite one is replaced by the half sum that lies `distance` bytes
+  /// further on.
   CSL_INLINE void halve(std::uint32_t position, std::uint32_t distance) const {
     const std::uint32_t at = address(position);
     write(at, std::isinf(read(at)) ? read(at + distance) : read(at) / 2);
@@ -69,7 +74,7 @@ class SteppedFragment {
 
   template <class Total, class Add>
   [[nodiscard]] CSL_INLINE Total fold(Total total, const Add& add) const {
-    return fold_range<kBatch>(0, share_.length, total, add);
+    return fold_range<kBatch>(0, place_.length, total, add);
   }
 
   template <class Total, class Add>
@@ -79,14 +84,14 @@ class SteppedFragment {
 
   template <class F, class... Parameters>
   CSL_INLINE void map(const F& f, const Parameters&... parameters) const {
-    map_range<kBatch>(0, share_.length, f, parameters...);
+    map_range<kBatch>(0, place_.length, f, parameters...);
   }
 
  protected:
   static constexpr int kBatch = sizeof(T) == 8 ? 2 : 4;
 
   [[nodiscard]] CSL_INLINE std::uint32_t address(std::uint32_t position) const {
-    return share_.image + position * share_.stride;
+    return place_.shared_address + position * place_.stride;
   }
 
   [[nodiscard]] CSL_INLINE Wide<T> read(std::uint32_t at) const {
@@ -104,14 +109,15 @@ class SteppedFragment {
     };
   }
 
-  /// Calls `visit(position, address, x)` in batches, whose loads are in flight together.
+  /// Calls `visit(position, address, x)` for every `threads`-th position from `position` up to
+  /// `end`. It works in batches of `kCount`, whose loads are in flight together.
   template <int kCount, class Visit>
   CSL_INLINE void visit_range(std::uint32_t position, std::uint32_t end, const Visit& visit) const {
-    const std::uint32_t step = share_.members * share_.stride;
-    const auto last = static_cast<int>(end - (kCount - 1) * share_.members);
+    const std::uint32_t step = place_.threads * place_.stride;
+    const auto last = static_cast<int>(end - (kCount - 1) * place_.threads);
     CSL_NO_UNROLL
     for (std::uint32_t at = address(position); static_cast<int>(position) < last;
-         position += kCount * share_.members, at += kCount * step) {
+         position += kCount * place_.threads, at += kCount * step) {
       Wide<T> values[kCount];
       CSL_UNROLL
       for (int k = 0; k < kCount; ++k) {
@@ -119,7 +125,7 @@ class SteppedFragment {
       }
       CSL_UNROLL
       for (int k = 0; k < kCount; ++k) {
-        visit(position + k * share_.members, at + k * step, values[k]);
+        visit(position + k * place_.threads, at + k * step, values[k]);
       }
     }
     if constexpr (kCount > 1) {
@@ -130,7 +136,7 @@ class SteppedFragment {
   template <int kCount, class Total, class Add>
   [[nodiscard]] CSL_INLINE Total fold_range(std::uint32_t begin, std::uint32_t end, Total total,
                                             const Add& add) const {
-    visit_range<kCount>(begin + share_.member, end,
+    visit_range<kCount>(begin + place_.rank, end,
                         [&](std::uint32_t position, std::uint32_t /*at*/, Wide<T> x) {
                           total = add(total, x, position);
                         });
@@ -140,40 +146,42 @@ class SteppedFragment {
   template <int kCount, class F, class... Parameters>
   CSL_INLINE void map_range(std::uint32_t begin, std::uint32_t end, const F& f,
                             const Parameters&... parameters) const {
-    visit_range<kCount>(begin + share_.member, end,
+    visit_range<kCount>(begin + place_.rank, end,
                         [&]([[maybe_unused]] std::uint32_t position, std::uint32_t at, Wide<T> x) {
                           write(at, f(x, parameters[position]...));
                         });
   }
 
   Block block_;
-  FragmentPlace share_;
+  FragmentPlace place_;
 };
 
-/// A contiguous line: the aligned packs in it, and the elements before and after them.
+/// A fragment of a contiguous segment. The segment's threads take its aligned packs in turn, and
+/// then likewise the single elements before and after those packs.
 template <class T>
 class PackedFragment : public SteppedFragment<T> {
   using Base = SteppedFragment<T>;
-  using Base::share_;
+  using Base::place_;
 
  public:
-  CSL_INLINE PackedFragment(Block block, const FragmentPlace& share)
-      : Base(block,
-             {share.image, sizeof(T), share.length, share.member, share.members, share.is_halved}),
-        begin_(lesser<std::uint32_t>((0 - share.image) % kChunkBytes / sizeof(T), share.length)),
-        end_(begin_ + (share.length - begin_) / kLanes * kLanes) {}
+  CSL_INLINE PackedFragment(Block block, const FragmentPlace& place)
+      : Base(block, {place.shared_address, sizeof(T), place.length, place.rank, place.threads,
+                     place.is_halved}),
+        begin_(lesser<std::uint32_t>((0 - place.shared_address) % kChunkBytes / sizeof(T),
+                                     place.length)),
+        end_(begin_ + (place.length - begin_) / kLanes * kLanes) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t first() const {
-    const std::uint32_t pack = begin_ + share_.member * kLanes;
-    const std::uint32_t after_head = pack < end_ ? pack : end_ + share_.member;
-    return share_.member < begin_ ? share_.member : after_head;
+    const std::uint32_t pack = begin_ + place_.rank * kLanes;
+    const std::uint32_t after_head = pack < end_ ? pack : end_ + place_.rank;
+    return place_.rank < begin_ ? place_.rank : after_head;
   }
 
   [[nodiscard]] CSL_INLINE Wide<T> front() const { return (*this)[first()]; }
 
   [[nodiscard]] CSL_INLINE Wide<T> typical() const {
-    const std::uint32_t pack = begin_ + share_.member * kLanes;
-    return pack < end_ ? median_lane<T>(load_bits<kChunkBytes>(place(pack))) : front();
+    const std::uint32_t pack = begin_ + place_.rank * kLanes;
+    return pack < end_ ? median_lane<T>(load_bits<kChunkBytes>(pointer_at(pack))) : front();
   }
 
   template <class Total, class Add>
@@ -199,23 +207,24 @@ class PackedFragment : public SteppedFragment<T> {
       map_packs<false>(f, parameters...);
     }
     Base::template map_range<1>(0, begin_, f, parameters...);
-    Base::template map_range<1>(end_, share_.length, f, parameters...);
+    Base::template map_range<1>(end_, place_.length, f, parameters...);
   }
 
  private:
   static constexpr int kLanes = kPackLanes<T>;
   using Pack = Bits<kChunkBytes>;
 
-  [[nodiscard]] CSL_INLINE char* place(std::uint32_t position) const {
+  [[nodiscard]] CSL_INLINE char* pointer_at(std::uint32_t position) const {
     return this->block_.shared(Base::address(position));
   }
 
-  /// `read(position)` loads what a pack needs, and returns a function that works on it.
+  /// Visits this thread's packs. `read(position)` loads what a pack needs, and returns a function
+  /// that works on it. With `kInPairs`, two packs are loaded before either is worked on.
   template <bool kInPairs, class Read>
   CSL_INLINE void visit_packs(const Read& read) const {
-    const std::uint32_t step = share_.members * kLanes;
+    const std::uint32_t step = place_.threads * kLanes;
     CSL_NO_UNROLL
-    for (std::uint32_t position = begin_ + share_.member * kLanes; position < end_;
+    for (std::uint32_t position = begin_ + place_.rank * kLanes; position < end_;
          position += (kInPairs ? 2 : 1) * step) {
       const auto work = read(position);
       if constexpr (kInPairs) {
@@ -231,34 +240,38 @@ class PackedFragment : public SteppedFragment<T> {
     }
   }
 
+  /// Folds the elements before the packs with `add`, the packs with `add_pack`, and the elements
+  /// after them with `add`.
   template <class Total, class Add, class AddPack>
   [[nodiscard]] CSL_INLINE Total fold_pieces(Total total, const Add& add,
                                              const AddPack& add_pack) const {
     total = Base::template fold_range<1>(0, begin_, total, add);
     visit_packs<sizeof(T) < 8>([&](std::uint32_t position) {
-      return [&, position, pack = load_bits<kChunkBytes>(place(position))] {
+      return [&, position, pack = load_bits<kChunkBytes>(pointer_at(position))] {
         total = add_pack(total, pack, position);
       };
     });
-    return Base::template fold_range<1>(end_, share_.length, total, add);
+    return Base::template fold_range<1>(end_, place_.length, total, add);
   }
 
+  /// `kWhole` says that the parameters' packs are aligned too, so that each takes one load.
   template <bool kWhole, class F, class... Parameters>
   CSL_INLINE void map_packs(const F& f, const Parameters&... parameters) const {
     visit_packs<kWhole && sizeof(T) < 8>([&](std::uint32_t position) {
-      const auto bind = [&f, target = place(position)](const auto&... packs) {
+      const auto bind = [&f, target = pointer_at(position)](const auto&... packs) {
         return [&f, target, packs...] { store_bits(target, map_lanes<T>(f, packs...)); };
       };
-      return bind(load_bits<kChunkBytes>(place(position)),
+      return bind(load_bits<kChunkBytes>(pointer_at(position)),
                   parameters.template pack<kWhole>(position)...);
     });
   }
 
-  std::uint32_t begin_;
-  std::uint32_t end_;
+  std::uint32_t begin_;  ///< The position of the first aligned pack.
+  std::uint32_t end_;    ///< The position just after the last whole pack.
 };
 
-/// One thread's line of `Least` to `Most` elements, read once.
+/// A whole segment of `Least` to `Most` elements that belongs to one thread. It is read from the
+/// shared tile once, and then kept in registers.
 template <class T, int Least, int Most>
 class RegisterFragment : SteppedFragment<T> {
   using Base = SteppedFragment<T>;
@@ -267,7 +280,7 @@ class RegisterFragment : SteppedFragment<T> {
   using Base::exponent;
   using Base::find;
 
-  CSL_INLINE RegisterFragment(Block block, const FragmentPlace& share) : Base(block, share) {
+  CSL_INLINE RegisterFragment(Block block, const FragmentPlace& place) : Base(block, place) {
     visit([&](int position) { values_[position] = (*this)[position]; });
   }
 
@@ -300,7 +313,7 @@ class RegisterFragment : SteppedFragment<T> {
   CSL_INLINE void visit(const Visit& on_element) const {
     CSL_UNROLL
     for (int position = 0; position < Most; ++position) {
-      if (position < Least || position < static_cast<int>(this->share_.length)) {
+      if (position < Least || position < static_cast<int>(this->place_.length)) {
         on_element(position);
       }
     }
@@ -309,16 +322,16 @@ class RegisterFragment : SteppedFragment<T> {
   Wide<T> values_[Most] = {};
 };
 
-/// The sum of x and the residual may overflow their type although its norm is finite. A thread
-/// whose line holds such a sum halves the whole line, with the help of the half sums in the next
-/// image, which is `distance` bytes on. Returns whether it did.
-template <class Line>
-CSL_INLINE bool halve_if_overflowed(const Line& line, std::uint32_t distance) {
-  if (!line.fold(false, [](bool any, auto x, auto /*at*/) { return any || std::isinf(x); })) {
+/// The sum of x and the residual may overflow their type although its norm is finite. If a fragment
+/// has such a sum, this halves all its elements, and returns true. The halves of the sums that
+/// overflowed come from the second shared tile, which is `distance` bytes further on.
+template <class Fragment>
+CSL_INLINE bool halve_if_overflowed(const Fragment& fragment, std::uint32_t distance) {
+  if (!fragment.fold(false, [](bool any, auto x, auto /*at*/) { return any || std::isinf(x); })) {
     return false;
   }
-  return line.fold(true, [&](bool /*so_far*/, auto /*x*/, std::uint32_t position) {
-    line.halve(position, distance);
+  return fragment.fold(true, [&](bool /*so_far*/, auto /*x*/, std::uint32_t position) {
+    fragment.halve(position, distance);
     return true;
   });
 }

@@ -8,11 +8,12 @@
 
 namespace csl::detail {
 
-/// Values in global memory that go with a line's elements, such as weights.
+/// Values in global memory, such as weights, that go with a row fragment's elements. They are
+/// indexed by the same positions.
 template <class T>
 class FragmentParameter {
  public:
-  /// With `address` 0, they are all `otherwise`.
+  /// `stride` is in bytes. If `address` is 0 the operand is absent, and every value is `otherwise`.
   CSL_INLINE FragmentParameter(std::uintptr_t address, std::int64_t stride, float otherwise)
       : address_(address), stride_(stride), otherwise_(otherwise) {}
 
@@ -22,11 +23,13 @@ class FragmentParameter {
     return address_ == 0 ? otherwise_ : widen_lane<T>(load_bits<sizeof(T)>(at(position)), 0);
   }
 
-  /// Whether the packs from `position` on can be read whole. Packs are for contiguous values.
+  /// Whether the packs from `position` on are aligned, so that each takes one load. This and pack()
+  /// assume that the values are contiguous.
   [[nodiscard]] CSL_INLINE bool has_packs(std::uint32_t position) const {
     return address_ == 0 || (address_ + position * sizeof(T)) % kChunkBytes == 0;
   }
 
+  /// The pack that starts at `position`: in one load if `kWhole`, or else lane by lane.
   template <bool kWhole>
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
     if (address_ == 0) {

@@ -1,7 +1,10 @@
 #pragma once
 
-// LRN on a RowPlan whose rows are the channels, each whole in a tile. A thread slides along its own
-// stretch of a line and overwrites it, so the tile needs no second image.
+// Local response normalisation on a RowPlan. A row is the channels at one place, and must lie whole
+// in one tile. Each thread takes a *stretch* of consecutive channels, slides along it in batches of
+// eight, and overwrites it with the results, so no second shared tile is needed. The neighbours
+// beyond the ends of a stretch belong to other threads, so every thread reads them into registers
+// before any thread writes.
 
 #include <cstdint>
 
@@ -11,20 +14,21 @@
 
 namespace csl::detail {
 
-/// The furthest neighbour that the kernel serves.
+/// The most neighbours on each side of a channel that the kernel supports.
 inline constexpr int kMaxLrnReach = 5;
 
-/// For its RowKernelBase.
+/// LRN's parameters, in the form that RowKernelBase expects of an op.
 template <class T>
 struct LrnRows {
   using Element = T;
   static constexpr int kOperands = kRowOutput + 1;
 
   LrnFormula<T> formula;
-  int reach;
+  int reach;  ///< The neighbours on each side of a channel.
 };
 
-/// For f16 it leaves out the test of each result, so it serves only a formula that always holds.
+/// For f16 this kernel never falls back from LrnFormula::fast() to careful(), so it may be used
+/// only if the formula always_holds_for_f16().
 template <class T>
 struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
   CSL_INLINE void operator()(Block block) const {
@@ -35,14 +39,15 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
     this->load(block, loads, tile);
 
     PerThread<Stretch> stretches;
-    block.as_threads(plan.team.threads, [&](std::uint32_t thread) {
-      const ThreadRank seat(plan.team, thread);
-      const FragmentPlace share =
-          RowContext(plan, tile, seat.row, 0).share(block, seat.member, plan.team.members());
-      stretches[thread].start(block, share, plan.has_packs);
+    block.as_threads(plan.group.threads, [&](std::uint32_t thread) {
+      const ThreadRank rank(plan.group, thread);
+      const FragmentPlace place =
+          RowContext(plan, tile, rank.row, 0)
+              .fragment_place(block, rank.in_group, plan.group.group_threads());
+      stretches[thread].start(block, place, plan.has_packs);
     });
     Block::sync();
-    block.as_threads(plan.team.threads,
+    block.as_threads(plan.group.threads,
                      [&](std::uint32_t thread) { slide<kMaxLrnReach>(block, stretches[thread]); });
     this->store(block, tile);
   }
@@ -51,35 +56,37 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
   static constexpr int kBatch = 8;
   using Batch = Lanes<T, kBatch>;
 
-  /// Whole batches of a line, with those on either side as they were before any thread wrote.
+  /// A thread's part of a segment: the positions from `begin` to `end`, in whole batches except at
+  /// the segment's end. `before` and `after` are the batches on either side, as they were before
+  /// any thread wrote.
   struct Stretch {
-    FragmentPlace line;
+    FragmentPlace segment;
     bool has_packs;
     int begin;
     int end;
     Batch before;
     Batch after;
 
-    CSL_INLINE void start(Block block, const FragmentPlace& share, bool is_contiguous) {
-      line = share;
-      has_packs = is_contiguous && share.image % kChunkBytes == 0;
+    CSL_INLINE void start(Block block, const FragmentPlace& place, bool is_contiguous) {
+      segment = place;
+      has_packs = is_contiguous && place.shared_address % kChunkBytes == 0;
       // An odd number of batches keeps contiguous stretches in different banks.
-      const std::uint32_t odd = share.stride == sizeof(T) ? 1 : 0;
+      const std::uint32_t odd = place.stride == sizeof(T) ? 1 : 0;
       const auto each =
-          static_cast<int>((ceil_div(share.length, share.members * kBatch) | odd) * kBatch);
-      begin = static_cast<int>(share.member) * each;
-      end = lesser(begin + each, static_cast<int>(share.length));
+          static_cast<int>((ceil_div(place.length, place.threads * kBatch) | odd) * kBatch);
+      begin = static_cast<int>(place.rank) * each;
+      end = lesser(begin + each, static_cast<int>(place.length));
       before = begin > 0 && begin < end ? read(block, begin - kBatch) : Batch{};
       after = end == begin + each ? read(block, end) : Batch{};
     }
 
     [[nodiscard]] CSL_INLINE char* at(Block block, int position) const {
-      return block.shared(line.image + position * line.stride);
+      return block.shared(segment.shared_address + position * segment.stride);
     }
 
-    /// Zeros stand in for what lies past the line.
+    /// The batch at `position`, with zeros for whatever lies beyond the segment's end.
     [[nodiscard]] CSL_INLINE Batch read(Block block, int position) const {
-      const int count = static_cast<int>(line.length) - position;
+      const int count = static_cast<int>(segment.length) - position;
       const auto element = [&](int k) {
         return widen_lane<T>(load_bits<sizeof(T)>(at(block, position + k)), 0);
       };
@@ -119,6 +126,8 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
     }
   };
 
+  /// Computes a stretch. It first recurses until `kReach` is the op's reach, so that the sum over
+  /// the neighbours is unrolled.
   template <int kReach>
   CSL_INLINE void slide(Block block, const Stretch& stretch) const {
     if constexpr (kReach > 1) {
@@ -145,6 +154,7 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
         return this->op.formula.fast(holds, here[k], squares);
       };
       stretch.write(block, position, Batch::of(result_at));
+      // The fast formula was out of its range somewhere, so compute the batch again.
       if (CSL_UNLIKELY(kNeedsScaling<T> && !holds)) {
         const Batch batches[] = {before, here, after};
         CSL_NO_UNROLL

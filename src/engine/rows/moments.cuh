@@ -9,9 +9,10 @@ namespace csl::detail {
 
 /// The count, mean and variance of some elements of a row.
 ///
-/// The mean is `origin + offset`, which keeps its low bits where it is far from 0. Each merge moves
-/// the origin to the new mean, so the offset stays small wherever in the row an outlier lies. Equal
-/// elements give exactly their value as the origin, and zeros for the rest.
+/// The mean is kept as the unevaluated sum `origin + offset`, so that it keeps its low bits even
+/// when it is far from 0. Each combine moves the origin to the new mean, so the offset stays small
+/// wherever in the row an outlier lies. Equal elements give exactly their value as the origin, and
+/// zeros for the offset and the squares.
 template <class R>
 struct Moments {
   using Real = R;
@@ -21,9 +22,9 @@ struct Moments {
   Real offset = 0;
   Real squares = 0;  ///< The sum of the squared distances from the mean.
 
-  /// part / whole to a few ULP, for a count.
-  static CSL_INLINE Real share(Real part, Real whole) {
-    return math::quotient<std::conditional_t<sizeof(Real) == 4, __half, Real>>(part, whole);
+  /// A division that is accurate to a few ULP, for a divisor that is a count.
+  static CSL_INLINE Real quotient(Real dividend, Real divisor) {
+    return math::quotient<std::conditional_t<sizeof(Real) == 4, __half, Real>>(dividend, divisor);
   }
 
   [[nodiscard]] CSL_INLINE bool is_zero() const {
@@ -35,10 +36,10 @@ struct Moments {
     return {count, origin * factor, offset * factor, squares * factor * factor};
   }
 
-  /// Chan, Golub and LeVeque's update.
+  /// The moments of both sets of elements, by Chan, Golub and LeVeque's update.
   [[nodiscard]] CSL_INLINE Moments combine(const Moments& other) const {
     const Real both = count + other.count;
-    const Real per_element = share(1, std::fmax(both, Real{1}));
+    const Real per_element = quotient(1, std::fmax(both, Real{1}));
     const Real weight = count * per_element;
     const Real other_weight = other.count * per_element;
     const Real base = count == 0 ? other.origin : origin;
@@ -49,12 +50,13 @@ struct Moments {
             std::fma(gap * gap, count * other_weight, squares + other.squares)};
   }
 
-  /// One round of sums finds the mean roughly, and a second finds the rest from there.
+  /// Combines the states of a subwarp. A first round of sums finds the mean roughly, and a second
+  /// sums the distances from that point and their squares.
   template <class Group>
   [[nodiscard]] __device__ __forceinline__ Moments warp_reduce(Group /*group*/) const {
     const Real base = Group::first(count != 0, origin);
     const Real all = Group::sum(count);
-    const Real per_element = share(1, std::fmax(all, Real{1}));
+    const Real per_element = quotient(1, std::fmax(all, Real{1}));
     const Real centre = std::fma(Group::sum(count * mean_from(base)), per_element, base);
     const Real gap = mean_from(centre);
     const Real distances = Group::sum(count * gap);
@@ -62,14 +64,15 @@ struct Moments {
     return about(centre, all, distances * per_element, distances, from_centre);
   }
 
-  /// From the sums of the distances from `origin` and of their squares. `offset` is the mean
-  /// distance.
+  /// Makes moments from the sum of the `distances` from `origin` and the sum of their `squares`.
+  /// `offset` must be the mean distance.
   static CSL_INLINE Moments about(Real origin, Real count, Real offset, Real distances,
                                   Real squares) {
     return {count, origin, offset, math::maximum<Real>(std::fma(-offset, distances, squares), 0)};
   }
 
  private:
+  /// The mean minus `point`.
   [[nodiscard]] CSL_INLINE Real mean_from(Real point) const { return (origin - point) + offset; }
 };
 

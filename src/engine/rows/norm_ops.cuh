@@ -1,5 +1,8 @@
 #pragma once
 
+// The row ops of the norms. run_rows.cuh describes what a row op has, and scaled.cuh how sums are
+// kept from overflowing and underflowing.
+
 #include <cmath>
 #include <cstdint>
 
@@ -10,31 +13,36 @@
 
 namespace csl::detail {
 
-/// Maps a line to weight * normalised(x) + bias.
-template <class T, bool kHasBias, class Line, class Site, class Normalise>
-CSL_INLINE void map_weighted(const Line& line, const Site& site, const Normalise& normalised) {
+/// Maps each x of a fragment to weight * normalised(x) + bias. An absent weight is 1, and an absent
+/// bias is -0, which changes no value when it is added.
+template <class T, bool kHasBias, class Fragment, class Context, class Normalise>
+CSL_INLINE void map_weighted(const Fragment& fragment, const Context& context,
+                             const Normalise& normalised) {
   using Real = Wide<T>;
-  const auto weight = site.template parameter<T>(kWeight, 1);
-  const auto bias = site.template parameter<T>(kBias, -0.0F);
+  const auto weight = context.template parameter<T>(kWeight, 1);
+  const auto bias = context.template parameter<T>(kBias, -0.0F);
   if (weight.is_constant() && (!kHasBias || bias.is_constant())) {
-    line.map([&, w = weight[0], b = kHasBias ? bias[0] : Real{-0.0}](Real x) {
+    fragment.map([&, w = weight[0], b = kHasBias ? bias[0] : Real{-0.0}](Real x) {
       return std::fma(normalised(x), w, b);
     });
   } else if constexpr (kHasBias) {
-    line.map([&](Real x, Real w, Real b) { return std::fma(normalised(x), w, b); }, weight, bias);
+    fragment.map([&](Real x, Real w, Real b) { return std::fma(normalised(x), w, b); }, weight,
+                 bias);
   } else {
-    line.map([&](Real x, Real w) { return normalised(x) * w; }, weight);
+    fragment.map([&](Real x, Real w) { return normalised(x) * w; }, weight);
   }
 }
 
-/// The power of two that brings the largest element of a line near 1.
-template <class Real, class Line>
-CSL_INLINE int line_exponent(const Line& line) {
-  return scaling_exponent(line.fold(
+/// The exponent of the power of two that, as a divisor, brings the largest magnitude in a fragment
+/// near 1.
+template <class Real, class Fragment>
+CSL_INLINE int fragment_exponent(const Fragment& fragment) {
+  return scaling_exponent(fragment.fold(
       Real{0}, [](Real most, Real x, auto /*at*/) { return std::fmax(most, std::fabs(x)); }));
 }
 
-/// (x - mean) / sqrt(variance + epsilon), or (x - mean) / (sqrt(variance) + epsilon)
+/// Computes (x - mean) / sqrt(variance + epsilon), or with `adds_after_root` (x - mean) /
+/// (sqrt(variance) + epsilon), and then applies the weight and the bias.
 template <class T, bool kAddsResidual>
 struct StandardiseOp {
   using Element = T;
@@ -47,12 +55,15 @@ struct StandardiseOp {
   ScaledSum<T> epsilon;
   bool adds_after_root;
 
-  template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
-    // Distances from the mean do not cancel, but finding it takes a pass. A 16-bit result can spare
-    // three bits, so any element within sqrt(8) standard deviations of the mean will do as well.
-    Moments<Real> moments =
-        math::kIsRough<T> ? moments_about(line.typical(), line, 1) : two_passes(line, 1);
+  template <class Fragment, class Context>
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Fragment& fragment,
+                                               const Context& /*context*/) const {
+    // Summing squared distances from the mean avoids cancellation, but finding the mean takes a
+    // pass of its own. A 16-bit result can spare three bits, so there any element within sqrt(8)
+    // standard deviations of the mean does as well. If the chosen element proves to be further off
+    // (`cancels`), the two passes are made after all.
+    Moments<Real> moments = math::kIsRough<T> ? moments_about(fragment.typical(), fragment, 1)
+                                              : two_passes(fragment, 1);
     const bool cancels =
         math::kIsRough<T> && moments.count * moments.offset * moments.offset > 8 * moments.squares;
     const bool is_unsafe =
@@ -60,23 +71,26 @@ struct StandardiseOp {
         !FloatRange<Real>::is_safe(std::fma(moments.origin, moments.origin, moments.squares));
     int exponent = 0;
     if (CSL_UNLIKELY(cancels || is_unsafe)) {
-      exponent = is_unsafe ? line_exponent<Real>(line) : 0;
+      exponent = is_unsafe ? fragment_exponent<Real>(fragment) : 0;
       if (cancels || exponent != 0) {
-        moments = two_passes(line, power_of_two<Real>(-exponent));
+        moments = two_passes(fragment, power_of_two<Real>(-exponent));
       }
     }
-    return {moments, exponent + line.exponent()};
+    return {moments, exponent + fragment.exponent()};
   }
 
-  template <class Line, class Site>
-  CSL_INLINE void epilogue(const State& row, const Line& line, const Site& site) const {
+  template <class Fragment, class Context>
+  CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
+                           const Context& context) const {
     const Moments<Real>& moments = row.value;
     const Real scale = reciprocal_deviation(row);
     const Real mean = moments.origin + moments.offset;
+    // `shift` makes up for the rounding of `mean`, and `factor` brings x to the units of the state.
     const Real shift = ((mean - moments.origin) - moments.offset) * scale;
-    const Real factor = power_of_two<Real>(line.exponent() - row.exponent);
-    map_weighted<T, true>(
-        line, site, [&](Real x) { return std::fma(std::fma(x, factor, -mean), scale, shift); });
+    const Real factor = power_of_two<Real>(fragment.exponent() - row.exponent);
+    map_weighted<T, true>(fragment, context, [&](Real x) {
+      return std::fma(std::fma(x, factor, -mean), scale, shift);
+    });
   }
 
  private:
@@ -86,31 +100,33 @@ struct StandardiseOp {
     Real squares;
   };
 
-  /// Of the line's elements times `factor`, as are the moments below.
-  template <class Line>
-  static CSL_INLINE Sums sums_about(Real origin, const Line& line, Real factor) {
-    return line.fold(Sums{}, [&](const Sums& sums, Real x, auto /*at*/) {
+  /// The sums for the fragment's elements times `factor`. The next two functions apply `factor` in
+  /// the same way.
+  template <class Fragment>
+  static CSL_INLINE Sums sums_about(Real origin, const Fragment& fragment, Real factor) {
+    return fragment.fold(Sums{}, [&](const Sums& sums, Real x, auto /*at*/) {
       const Real distance = std::fma(x, factor, -origin);
       return Sums{sums.count + 1, sums.distances + distance,
                   std::fma(distance, distance, sums.squares)};
     });
   }
 
-  template <class Line>
-  static CSL_INLINE Moments<Real> moments_about(Real origin, const Line& line, Real factor) {
-    const Sums sums = sums_about(origin, line, factor);
+  template <class Fragment>
+  static CSL_INLINE Moments<Real> moments_about(Real origin, const Fragment& fragment,
+                                                Real factor) {
+    const Sums sums = sums_about(origin, fragment, factor);
     const auto count = static_cast<Real>(sums.count);
-    return Moments<Real>::about(origin, count, Moments<Real>::share(sums.distances, count),
+    return Moments<Real>::about(origin, count, Moments<Real>::quotient(sums.distances, count),
                                 sums.distances, sums.squares);
   }
 
-  template <class Line>
-  static CSL_INLINE Moments<Real> two_passes(const Line& line, Real factor) {
-    const Moments<Real> rough = moments_about(line.front() * factor, line, factor);
-    return moments_about(rough.origin + rough.offset, line, factor);
+  template <class Fragment>
+  static CSL_INLINE Moments<Real> two_passes(const Fragment& fragment, Real factor) {
+    const Moments<Real> rough = moments_about(fragment.front() * factor, fragment, factor);
+    return moments_about(rough.origin + rough.offset, fragment, factor);
   }
 
-  /// With epsilon, and in the units of `row.value`.
+  /// 1 / the standard deviation, with epsilon included, in the scaled units of `row.value`.
   [[nodiscard]] CSL_INLINE Real reciprocal_deviation(const State& row) const {
     const Real variance = math::quotient<T>(row.value.squares, row.value.count);
     Real scale = 0;
@@ -125,7 +141,8 @@ struct StandardiseOp {
       exponent = total.exponent / 2;
     }
     if (CSL_UNLIKELY(exponent != row.exponent)) {
-      // It overflows only for equal elements, whose distances of 0 must not meet an infinity.
+      // The scale overflows only if all elements are equal. It is kept finite because their
+      // distances of 0 times infinity would be NaN.
       scale = std::fmin(std::ldexp(scale, row.exponent - exponent), FloatRange<Real>::kLargest);
     }
     return scale;
@@ -134,7 +151,8 @@ struct StandardiseOp {
 
 enum class Magnitude : std::uint8_t { root_mean_square, l1, l2 };
 
-/// x over its row's magnitude.
+/// Divides x by its row's magnitude, and then applies the weight. Epsilon is added to the mean
+/// square, but is a lower bound for an L1 or L2 norm.
 template <class T, bool kAddsResidual>
 struct RescaleOp {
   using Element = T;
@@ -148,21 +166,23 @@ struct RescaleOp {
   ScaledSum<T> epsilon;
   Real reciprocal_length;
 
-  template <class Line, class Site>
-  [[nodiscard]] CSL_INLINE State thread_reduce(const Line& line, const Site& /*site*/) const {
-    Real sum = sum_of(line, 1);
+  template <class Fragment, class Context>
+  [[nodiscard]] CSL_INLINE State thread_reduce(const Fragment& fragment,
+                                               const Context& /*context*/) const {
+    Real sum = sum_of(fragment, 1);
     int exponent = 0;
     if (CSL_UNLIKELY(kNeedsScaling<T> && !FloatRange<Real>::is_safe(sum))) {
-      exponent = line_exponent<Real>(line);
+      exponent = fragment_exponent<Real>(fragment);
       if (exponent != 0) {
-        sum = sum_of(line, power_of_two<Real>(-exponent));
+        sum = sum_of(fragment, power_of_two<Real>(-exponent));
       }
     }
-    return {{sum}, (magnitude == Magnitude::l1 ? 1 : 2) * (exponent + line.exponent())};
+    return {{sum}, (magnitude == Magnitude::l1 ? 1 : 2) * (exponent + fragment.exponent())};
   }
 
-  template <class Line, class Site>
-  CSL_INLINE void epilogue(const State& row, const Line& line, const Site& site) const {
+  template <class Fragment, class Context>
+  CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
+                           const Context& context) const {
     Real scale = 0;
     int exponent = 0;
     if (magnitude == Magnitude::root_mean_square) {
@@ -178,25 +198,27 @@ struct RescaleOp {
       scale = divisor == 0 ? 0 : 1 / divisor;
       exponent = norm.exponent;
     }
-    // The product of the two may be out of range, so elements are multiplied by one at a time. The
-    // first leaves them larger than the second does, or a small one could lose bits in between.
+    // factor * scale may be out of range, so an element is multiplied first by one and then by the
+    // other. When elements are scaled down, 2^spare is moved from `scale` to `factor`, as a small
+    // element could otherwise underflow and lose bits between the two multiplications.
     const int spare = exponent > 0 ? 28 : 0;
-    const Real factor = power_of_two<Real>(line.exponent() - exponent + spare);
+    const Real factor = power_of_two<Real>(fragment.exponent() - exponent + spare);
     scale *= power_of_two<Real>(-spare);
-    map_weighted<T, false>(line, site, [&](Real x) {
+    map_weighted<T, false>(fragment, context, [&](Real x) {
       return kNeedsScaling<T> ? x * factor * scale : x * (factor * scale);
     });
   }
 
  private:
-  /// Of the line's elements times `factor`.
-  template <class Line>
-  [[nodiscard]] CSL_INLINE Real sum_of(const Line& line, Real factor) const {
+  /// The sum of the magnitudes (for L1) or of the squares of the fragment's elements times
+  /// `factor`.
+  template <class Fragment>
+  [[nodiscard]] CSL_INLINE Real sum_of(const Fragment& fragment, Real factor) const {
     if (magnitude == Magnitude::l1) {
-      return line.fold(Real{0},
-                       [&](Real sum, Real x, auto /*at*/) { return sum + std::fabs(x * factor); });
+      return fragment.fold(
+          Real{0}, [&](Real sum, Real x, auto /*at*/) { return sum + std::fabs(x * factor); });
     }
-    return line.fold(Real{0}, [&](Real sum, Real x, auto /*at*/) {
+    return fragment.fold(Real{0}, [&](Real sum, Real x, auto /*at*/) {
       return std::fma(x * factor, x * factor, sum);
     });
   }

@@ -1,6 +1,8 @@
 #pragma once
 
-// The kernel for RegisterRowPlan.
+// The kernel for RegisterRowPlan. Each thread loads a few packs of a row from global memory into
+// registers and reduces them to a state. The thread group combines its states, and each thread then
+// runs the epilogue on the same registers. Shared memory is used only to exchange states.
 
 #include <cstdint>
 
@@ -11,7 +13,8 @@
 
 namespace csl::detail {
 
-/// FragmentParameter, for a whole row.
+/// The counterpart of FragmentParameter for a row in registers. operator[] gives a plane's value,
+/// for a plan that `has_planes`; otherwise pack() gives the values at a position in the row.
 template <class T>
 struct RegisterRowParameter {
   const RegisterRowPlan& plan;
@@ -32,7 +35,7 @@ struct RegisterRowParameter {
   }
 };
 
-/// RowContext, for a whole row.
+/// The counterpart of RowContext for a row in registers: where the row starts in each operand.
 class RegisterRowContext {
  public:
   CSL_INLINE RegisterRowContext(const RegisterRowPlan& plan, std::uint32_t row)
@@ -44,7 +47,7 @@ class RegisterRowContext {
            row_ / plan_.near_rows * rows.far_stride;
   }
 
-  /// Of kPosition.
+  /// Ops ask only for the stride of kPosition, and the planner makes sure that it is 1.
   static CSL_INLINE int stride(RowOperand /*operand*/) { return 1; }
 
   template <class T>
@@ -58,17 +61,19 @@ class RegisterRowContext {
   std::uint32_t row_;
 };
 
-/// A line (line.cuh) of up to kRegisterPacks packs, which map() stores to the output.
+/// A row fragment (fragment.cuh) of up to kRegisterPacks packs in registers. Its positions count
+/// from the start of the row, and map() stores its results straight to the output.
 template <class T>
 class RegisterPacks {
  public:
   RegisterPacks() = default;
 
-  /// Packs `first`, `first + step` and so on, below `end`.
-  CSL_INLINE RegisterPacks(const RegisterRowContext& site, std::uint32_t first, std::uint32_t step,
-                           std::uint32_t end)
-      : input_(site.address(kRowInput)),
-        output_(site.address(kRowOutput)),
+  /// Takes the row's packs `first`, `first + step` and so on, below `end`. It does not load them
+  /// yet.
+  CSL_INLINE RegisterPacks(const RegisterRowContext& context, std::uint32_t first,
+                           std::uint32_t step, std::uint32_t end)
+      : input_(context.address(kRowInput)),
+        output_(context.address(kRowOutput)),
         first_(first * kLanes),
         step_(step * kLanes),
         end_(end * kLanes) {}
@@ -93,7 +98,8 @@ class RegisterPacks {
     });
   }
 
-  /// `sum` is 0 if it is not wanted. Then a line whose sums overflow holds their halves instead.
+  /// Adds the residual row, and stores the sums at the address `sum`. If that is 0 they are not
+  /// stored, and a fragment in which any sum is not finite keeps the halves of its sums instead.
   CSL_INLINE void add(std::uintptr_t residual, std::uintptr_t sum) {
     RegisterPacks other = *this;
     other.input_ = residual;
@@ -160,7 +166,7 @@ class RegisterPacks {
     return in_global_memory(pointer_to(row)) + position * sizeof(T);
   }
 
-  /// For a line that is not empty.
+  /// Calls `on_pack(k, position)` for each pack. The fragment must not be empty.
   template <class Visit>
   CSL_INLINE void visit(const Visit& on_pack) const {
     CSL_UNROLL
@@ -173,6 +179,7 @@ class RegisterPacks {
 
   std::uintptr_t input_;
   std::uintptr_t output_;
+  /// These three count elements, not packs.
   std::uint32_t first_;
   std::uint32_t step_;
   std::uint32_t end_;
@@ -184,7 +191,8 @@ template <class Op>
 struct RegisterRowKernel {
   static constexpr bool kHasResidual = Op::kOperands > kResidual;
   static constexpr int kThreads = kMaxRowThreads;
-  /// The rows in flight are limited by registers, and these are the fewest that spill none.
+  /// Registers limit how many rows an SM has in flight, so a thread gets the fewest that avoid
+  /// spills.
   static constexpr int kRegisters =
       sizeof(typename Op::Element) == 8 ? 96 : 56 + (kHasResidual ? 8 : 0);
 
@@ -192,43 +200,45 @@ struct RegisterRowKernel {
   Op op;
 
   [[nodiscard]] Grid grid() const {
-    return {plan.blocks, plan.team.threads, plan.shared_bytes, plan.team.cluster};
+    return {plan.blocks, plan.group.threads, plan.shared_bytes, plan.group.cluster};
   }
 
   CSL_INLINE void operator()(Block block) const {
-    const ThreadGroupShape& shape = plan.team;
-    const std::uint32_t part = block.index() % plan.parts;
-    const std::uint32_t first_row = block.index() / plan.parts * shape.rows.value();
-    PerThread<ThreadRank> seats;
-    PerThread<Line> lines;
+    const ThreadGroupShape& shape = plan.group;
+    const std::uint32_t split = block.index() % plan.splits;
+    const std::uint32_t first_row = block.index() / plan.splits * shape.rows.value();
+    PerThread<ThreadRank> ranks;
+    PerThread<Fragment> fragments;
     PerThread<State> states;
-    const ThreadGroup<State> team(block, shape, seats, part);
+    const ThreadGroup<State> group(block, shape, ranks, split);
     block.as_threads(shape.threads, [&](std::uint32_t thread) {
-      const ThreadRank& seat = seats[thread] = ThreadRank(shape, thread);
-      const RegisterRowContext site(plan, first_row + seat.row);
-      const bool has_row = first_row + seat.row < plan.rows && seat.group < shape.groups;
-      Line& line = lines[thread] = Line(site, part * shape.members() + seat.member,
-                                        shape.cluster * shape.members(), has_row ? plan.packs : 0);
+      const ThreadRank& rank = ranks[thread] = ThreadRank(shape, thread);
+      const RegisterRowContext context(plan, first_row + rank.row);
+      const bool has_row = first_row + rank.row < plan.rows && rank.subwarp < shape.subwarps;
+      Fragment& fragment = fragments[thread] =
+          Fragment(context, split * shape.group_threads() + rank.in_group,
+                   shape.cluster * shape.group_threads(), has_row ? plan.packs : 0);
       block.await_inputs();
-      if (!line.empty()) {
-        line.load();
+      if (!fragment.empty()) {
+        fragment.load();
         if constexpr (kHasResidual) {
-          line.add(site.address(kResidual), site.address(kResidualSum));
+          fragment.add(context.address(kResidual), context.address(kResidualSum));
         }
-        states[thread] = op.thread_reduce(line, site);
+        states[thread] = op.thread_reduce(fragment, context);
       }
     });
-    team.merge(states);
+    group.combine(states);
     block.as_threads(shape.threads, [&](std::uint32_t thread) {
-      const Line& line = lines[thread];
-      if (!line.empty() && (!Op::kReduces || line.first() == 0)) {
-        op.epilogue(states[thread], line, RegisterRowContext(plan, first_row + seats[thread].row));
+      const Fragment& fragment = fragments[thread];
+      if (!fragment.empty() && (!Op::kReduces || fragment.first() == 0)) {
+        op.epilogue(states[thread], fragment,
+                    RegisterRowContext(plan, first_row + ranks[thread].row));
       }
     });
   }
 
  private:
-  using Line = RegisterPacks<typename Op::Element>;
+  using Fragment = RegisterPacks<typename Op::Element>;
   using State = typename Op::State;
 };
 

@@ -12,14 +12,16 @@ using std::int64_t;
 
 using Axis = Geometry<kRowOperands>::Axis;
 
-/// A call as planes, which make up rows, along two kept axes.
+/// A call's axes as the register kernel sees them. A row is one or more contiguous planes, and the
+/// rows lie along up to two kept axes. An axis that the call lacks has extent 1.
 struct RegisterRowAxes {
-  Axis plane;
-  Axis planes{1, {}};
-  Axis near{1, {}};
-  Axis far{1, {}};
+  Axis plane;          ///< The fastest reduced axis.
+  Axis planes{1, {}};  ///< A second reduced axis.
+  Axis near{1, {}};    ///< The faster kept axis.
+  Axis far{1, {}};     ///< The slower kept axis.
 };
 
+/// Empty unless the geometry is one or two reduced axes followed by at most two kept ones.
 std::optional<RegisterRowAxes> find_axes(const Geometry<kRowOperands>& geometry) {
   RegisterRowAxes axes{geometry.axes[0]};
   int next = 1;
@@ -33,10 +35,12 @@ std::optional<RegisterRowAxes> find_axes(const Geometry<kRowOperands>& geometry)
                                                                   : std::nullopt;
 }
 
+/// Whether the weight and the bias are both constant within a plane.
 bool has_planes(const RegisterRowAxes& axes) {
   return axes.plane.stride[kWeight] == 0 && axes.plane.stride[kBias] == 0;
 }
 
+/// Whether every operand that the kernel accesses in packs has contiguous rows of whole chunks.
 bool has_aligned_rows(const RowWork& work, const RegisterRowAxes& axes) {
   const int64_t plane_bytes = axes.plane.extent * work.element_size();
   const auto is_packs = [&](RowOperand o) {
@@ -47,7 +51,7 @@ bool has_aligned_rows(const RowWork& work, const RegisterRowAxes& axes) {
             (address | plane_bytes | axes.near.stride[o] | axes.far.stride[o]) % kChunkBytes == 0);
   };
   if (work.reduces) {
-    // Positions must rise one by one.
+    // The kernel assumes that kPosition, if it is used, rises by one with each element.
     return is_packs(kRowInput) && axes.planes.extent == 1 &&
            static_cast<std::uint64_t>(axes.plane.stride[kPosition]) <= 1;
   }
@@ -76,33 +80,37 @@ std::optional<RegisterRowPlan> plan_register_rows(const RowWork& work, const Dev
   }
 
   const int64_t packs = row_bytes / kChunkBytes;
+  // A thread should take `each` packs. A row that is too long for one block is split over a
+  // cluster.
   const int64_t each =
       tuning::thread_bytes(limits, total, kRegisterPacks * kChunkBytes) / kChunkBytes;
-  const int64_t least_parts = ceil_div(packs, kRegisterPacks * kMaxRowThreads);
-  const int64_t parts =
-      least_parts == 1
+  const int64_t least_splits = ceil_div(packs, kRegisterPacks * kMaxRowThreads);
+  const int64_t splits =
+      least_splits == 1
           ? 1
           : std::min(limits.cluster_blocks, ceil_div(packs, each * tuning::kRegisterSplitThreads));
-  if (parts < least_parts) {
+  if (splits < least_splits) {
     return std::nullopt;
   }
-  const int64_t members = std::min<int64_t>(ceil_div(packs, each * parts), kMaxRowThreads);
-  const int64_t lanes = std::min<int64_t>(power_of_two_from(members), kWarpThreads);
-  const int64_t groups = ceil_div(members, lanes);
+  const int64_t group_threads = std::min<int64_t>(ceil_div(packs, each * splits), kMaxRowThreads);
+  const int64_t subwarp_threads = std::min<int64_t>(power_of_two_from(group_threads), kWarpThreads);
+  const int64_t subwarps = ceil_div(group_threads, subwarp_threads);
+  // The number of rows in a block.
   const int64_t together =
-      parts > 1 ? 1
-                : std::clamp<int64_t>(tuning::kRegisterBlockThreads / (lanes * groups), 1, rows);
+      splits > 1 ? 1
+                 : std::clamp<int64_t>(tuning::kRegisterBlockThreads / (subwarp_threads * subwarps),
+                                       1, rows);
 
   RegisterRowPlan plan{};
-  plan.team = ThreadGroupShape(lanes, together, groups, parts);
-  plan.parts = FastDivisor(u32(parts));
+  plan.group = ThreadGroupShape(subwarp_threads, together, subwarps, splits);
+  plan.splits = FastDivisor(u32(splits));
   plan.near_rows = FastDivisor(u32(axes->near.extent));
   plan.has_planes = has_planes(*axes);
   plan.plane_length = FastDivisor(u32(axes->plane.extent));
   plan.rows = u32(rows);
   plan.packs = u32(packs);
-  plan.blocks = u32(ceil_div(rows, together) * parts);
-  plan.shared_bytes = plan.team.shared_bytes(work.state_bytes);
+  plan.blocks = u32(ceil_div(rows, together) * splits);
+  plan.shared_bytes = plan.group.shared_bytes(work.state_bytes);
   for (int o = 0; o < kRowOperands; ++o) {
     plan.operands[o] = {geometry.address[o], axes->near.stride[o], axes->far.stride[o],
                         axes->planes.stride[o]};
@@ -111,8 +119,9 @@ std::optional<RegisterRowPlan> plan_register_rows(const RowWork& work, const Dev
 }
 
 std::string RegisterRowPlan::describe() const {
-  return text(team.rows.value(), " rows of ", packs, " packs, ", team.members(), " threads a row",
-              team.cluster > 1 ? text("; ", team.cluster, " blocks a row") : "");
+  return text(group.rows.value(), " rows of ", packs, " packs, ", group.group_threads(),
+              " threads a row",
+              group.cluster > 1 ? text("; ", group.cluster, " blocks a row") : "");
 }
 
 }  // namespace csl::detail

@@ -1,7 +1,9 @@
 #pragma once
 
-// The commonest rows, which are contiguous and aligned, need no image: a team holds each in its
-// registers, from the load to the store.
+// The plan for the commonest rows, which are contiguous and aligned. They need no shared tile: a
+// thread group keeps each row in its registers from the load to the store (register_kernel.cuh).
+// The threads take the packs of the row in turn, and a long row is split over the blocks of a
+// cluster.
 
 #include <cstdint>
 #include <optional>
@@ -12,13 +14,14 @@
 
 namespace csl::detail {
 
-/// The most for a thread.
+/// The most packs that one thread keeps in registers.
 inline constexpr int kRegisterPacks = 4;
 
 struct RegisterRowPlan {
   static constexpr Kernel kKernel = Kernel::register_rows;
 
-  /// Row number = near + near_rows * far.
+  /// Where the rows of one operand lie. Row number `near + near_rows * far` starts at `address +
+  /// near * near_stride + far * far_stride`. Strides are in bytes.
   struct Rows {
     std::uintptr_t address;
     std::int64_t near_stride;
@@ -26,13 +29,14 @@ struct RegisterRowPlan {
     std::int64_t plane_stride;
   };
 
-  ThreadGroupShape team;
-  FastDivisor parts;
-  FastDivisor near_rows;
-  std::uint32_t rows;
-  std::uint32_t packs;  ///< In a row.
+  ThreadGroupShape group;
+  FastDivisor splits;     ///< The blocks that share a row.
+  FastDivisor near_rows;  ///< The extent of the faster kept axis.
+  std::uint32_t rows;     ///< In the whole call.
+  std::uint32_t packs;    ///< In a row.
 
-  /// A row may be several planes, as in group_norm, each with one weight and one bias.
+  /// Whether a row is one or more planes of `plane_length` elements, each with a single weight and
+  /// a single bias, as in group_norm. Otherwise the weights and biases are read in packs.
   bool has_planes;
   FastDivisor plane_length;
 
@@ -43,7 +47,7 @@ struct RegisterRowPlan {
   [[nodiscard, gnu::cold]] std::string describe() const;
 };
 
-/// Empty if the rows do not suit.
+/// Empty if the rows cannot be kept in registers, or are better left to the kernels that use tiles.
 std::optional<RegisterRowPlan> plan_register_rows(const RowWork& work, const DeviceLimits& limits);
 
 }  // namespace csl::detail

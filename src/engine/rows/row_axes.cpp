@@ -14,7 +14,8 @@ RowAxes::RowAxes(const Geometry<kRowOperands>& geometry) {
 
   for (int a = 0; a < geometry.rank; ++a) {
     Axis axis = sorted[a];
-    // Once runs are long, a tile gains more from a long axis than from the next one.
+    // Once runs fill a cache line, a tile gains more from a long axis than from the next one in
+    // memory order, so a longer axis may displace a short `depth` or `far`.
     const bool has_runs =
         inner.extent * near.extent * geometry.element_size[kRowInput] >= kLineBytes;
     Axis& first = is_reduced(axis) ? inner : near;
@@ -25,6 +26,7 @@ RowAxes::RowAxes(const Geometry<kRowOperands>& geometry) {
                (has_runs && second.extent < kWarpThreads && axis.extent > second.extent)) {
       std::swap(axis, second);
     }
+    // `axis` is now the one that got no place in the tile, or that was displaced from it.
     if (axis.extent > 1) {
       other[others++] = axis;
       (is_reduced(axis) ? other_steps : other_rows) *= axis.extent;

@@ -6,7 +6,7 @@
 
 namespace csl::detail {
 
-/// The axes of a call by their part in a tile. Those that the call lacks have extent 1.
+/// A call's axes, sorted by their role in a tile. Those that the call lacks have extent 1.
 struct RowAxes {
   using Axis = Geometry<kRowOperands>::Axis;
 
@@ -15,10 +15,11 @@ struct RowAxes {
   Axis depth{1, {}};  ///< Another reduced axis.
   Axis far{1, {}};    ///< Another kept axis.
 
+  /// The remaining axes, along which a tile has extent 1.
   int others = 0;
   Axis other[kMaxRank];
-  std::int64_t other_rows = 1;
-  std::int64_t other_steps = 1;
+  std::int64_t other_rows = 1;   ///< The product of the extents of the kept ones.
+  std::int64_t other_steps = 1;  ///< The same for the reduced ones.
 
   explicit RowAxes(const Geometry<kRowOperands>& geometry);
 

@@ -13,7 +13,8 @@ using Operands = std::array<Operand, kRowOperands>;
 constexpr Argument kNames[] = {{"input"}, {"output"},   {""},   {"weight"},
                                {"bias"},  {"residual"}, {"sum"}};
 
-/// A reduction's output, with an axis of 1 for each reduced one.
+/// Checks the shape of a reduction's output, and returns its layout with an axis of extent 1 for
+/// each reduced axis, whether or not the caller kept those axes.
 Layout with_reduced_axes(const RowCall& call) {
   const bool keeps_axes = call.out.rank() == call.x.rank();
   Dims shape = call.x.shape();
@@ -34,7 +35,8 @@ Layout with_reduced_axes(const RowCall& call) {
   return {shape, strides};
 }
 
-/// Numbers the rows in the input's memory order, so that the numbers keep no axes from merging.
+/// The layout of kRowNumber. Rows are numbered in the input's memory order, so that this operand
+/// never prevents axes from being merged.
 Layout number_rows(const RowCall& call) {
   Dims strides = Dims::filled(call.x.rank(), 0);
   std::int64_t rows = 1;
@@ -47,6 +49,7 @@ Layout number_rows(const RowCall& call) {
   return {call.x.shape(), strides};
 }
 
+/// The layout of kPosition, which numbers a row's elements in row-major order.
 Layout number_positions(const RowCall& call) {
   Dims shape = call.x.shape();
   for (int axis = 0; axis < shape.size(); ++axis) {
@@ -69,7 +72,7 @@ void require_result(const RowCall& call) {
   }
 }
 
-/// Checks an optional operand's type and shape, and enters it.
+/// If an optional operand is present, checks its dtype and shape and adds it to `operands`.
 void admit(const RowCall& call, Operands& operands, RowOperand o, const AnyView* view) {
   if (view == nullptr || (o != kResidual && is_absent(*view))) {
     return;
@@ -83,6 +86,7 @@ void admit(const RowCall& call, Operands& operands, RowOperand o, const AnyView*
   operands[o] = operand_of(*view);
 }
 
+/// Checks the memory of the operands and of the scratch space, and how they may overlap.
 void require_memory(const RowCall& call, const Operands& operands) {
   ArgumentList arguments(call.op, call.executor);
   for (const RowOperand o : {kRowInput, kResidual, kWeight, kBias}) {
@@ -113,7 +117,9 @@ ByteRange aligned_scratch(const AnySpan& scratch) {
   return {lesser(round_up(bytes.begin, kChunkBytes), bytes.end), bytes.end};
 }
 
-/// A geometry runs forwards in the input, but the first among ties must be met first.
+/// A geometry flips axes so that the input runs forwards. But argmax and argmin return the first of
+/// equal elements, so a thread must meet them by rising position. This flips back each axis along
+/// which positions fall.
 void restore_positions(Geometry<kRowOperands>& geometry) {
   for (int a = 0; a < geometry.rank; ++a) {
     auto& axis = geometry.axes[a];

@@ -24,6 +24,7 @@ inline bool is_absent(const AnyView& view) {
 
 /// The arguments of a row op. Those that are null or absent are not used.
 struct RowCall {
+  /// What the op writes: a result for each element, or a value or a position for each row.
   enum class Result : std::uint8_t { elements, value, position };
 
   const char* op;
@@ -31,14 +32,15 @@ struct RowCall {
   Result result;
   const AnySpan& out;
   const AnyView& x;
-  AxisSet axes;
+  AxisSet axes;  ///< The reduced axes.
   const AnySpan& scratch;
   const AnyView* weight = nullptr;
   const AnyView* bias = nullptr;
   const AnyView* residual = nullptr;
   const AnySpan* residual_sum = nullptr;
 
-  /// Checks the call. Empty if `x` is.
+  /// Checks the call, and returns it in the planners' form, or nothing if `x` has no elements.
+  /// `state_bytes` is the size of the op's state.
   [[nodiscard]] std::optional<RowWork> validate(std::int64_t state_bytes) const;
 
   /// The elements in a row.

@@ -1,3 +1,6 @@
+// The cost model by which choose_tiling() compares tilings. It starts from the time of a plain
+// copy, and multiplies it by a factor for each kind of overhead. The constants are in tuning.hpp.
+
 #include <algorithm>
 
 #include "engine/rows/row_tiling.hpp"
@@ -9,10 +12,11 @@ using std::int64_t;
 
 double ratio(int64_t a, int64_t b) { return static_cast<double>(a) / static_cast<double>(b); }
 
-/// What the ends of an operand's runs add.
-double run_cost(const RowTiling& cut, const RowAxes& axes, int64_t size, RowOperand o) {
+/// The overhead at the ends of an operand's contiguous runs, as a fraction of the time to copy
+/// them. It is larger if runs split sectors, and largest if stores do.
+double run_cost(const RowTiling& tiling, const RowAxes& axes, int64_t size, RowOperand o) {
   const GlobalTile tile{
-      {cut.inner, cut.near, cut.depth, cut.far},
+      {tiling.inner, tiling.near, tiling.depth, tiling.far},
       {},
       {axes.inner.stride[o], axes.near.stride[o], axes.depth.stride[o], axes.far.stride[o]},
       size,
@@ -21,36 +25,37 @@ double run_cost(const RowTiling& cut, const RowAxes& axes, int64_t size, RowOper
   if ((axes.depth.stride[o] | run) % kSectorBytes == 0) {
     return ratio(tuning::kRunCost, run);
   }
-  const bool splits_stores = o == kRowOutput && cut.overlap == 0;
+  const bool splits_stores = o == kRowOutput && tiling.overlap == 0;
   return ratio(splits_stores ? tuning::kSplitWriteCost : tuning::kSplitReadCost, run);
 }
 
 }  // namespace
 
-double cost_of(const RowTiling& cut, const RowWork& work, const RowAxes& axes,
+double cost_of(const RowTiling& tiling, const RowWork& work, const RowAxes& axes,
                const DeviceLimits& limits) {
   const int64_t size = work.element_size();
-  const bool reads_twice = !work.reduces && (cut.steps > cut.parts || cut.uses_scratch);
-  double time = (reads_twice ? 1.5 : 1) * ratio(cut.near, cut.near - cut.overlap);
-  time *= 1 + (run_cost(cut, axes, size, kRowInput) +
-               run_cost(cut, axes, size, work.reduces ? kRowInput : kRowOutput)) /
+  const bool reads_twice = !work.reduces && (tiling.steps > tiling.splits || tiling.uses_scratch);
+  double time = (reads_twice ? 1.5 : 1) * ratio(tiling.near, tiling.near - tiling.overlap);
+  time *= 1 + (run_cost(tiling, axes, size, kRowInput) +
+               run_cost(tiling, axes, size, work.reduces ? kRowInput : kRowOutput)) /
                   2;
-  if (cut.parts > 1 && !cut.uses_scratch) {
+  if (tiling.splits > 1 && !tiling.uses_scratch) {
     time *= 1 + ratio(tuning::kClusterPercent, 100) +
-            ratio(cut.parts * cut.rows(), tuning::kCostlyStates);
+            ratio(tiling.splits * tiling.rows(), tuning::kCostlyStates);
   }
 
-  // A thread's set-up is the same however little it does.
-  const int64_t threads =
-      cut.threads_for_short_rows > 0 ? cut.threads_for_short_rows : cut.team * cut.rows();
-  time *= 1 + ratio(tuning::kThreadCost * threads, cut.bytes(work));
+  // A thread's set-up costs the same however few bytes it then handles.
+  const int64_t threads = tiling.threads_for_short_rows > 0 ? tiling.threads_for_short_rows
+                                                            : tiling.group_threads * tiling.rows();
+  time *= 1 + ratio(tuning::kThreadCost * threads, tiling.bytes(work));
 
-  // A processor needs several blocks, to load for some while it computes for others.
-  const int64_t with_slack = cut.bytes(work) + cut.bytes(work) / 16;
+  // An SM needs several resident blocks, so that some load while others compute.
+  const int64_t with_slack = tiling.bytes(work) + tiling.bytes(work) / 16;
   const int64_t together = std::max<int64_t>(limits.shared_bytes / with_slack, 1);
   time *= 1 + ratio(1, together * together);
-  time *= std::max(1.0, ratio(limits.sm_count, cut.row_tiles(axes) * cut.parts));
-  return time + ratio(cut.uses_scratch ? limits.sm_count * tuning::kScratchCostPerSm : 0,
+  // With fewer blocks than SMs, part of the GPU is idle.
+  time *= std::max(1.0, ratio(limits.sm_count, tiling.row_tiles(axes) * tiling.splits));
+  return time + ratio(tiling.uses_scratch ? limits.sm_count * tuning::kScratchCostPerSm : 0,
                       work.geometry.count() * size);
 }
 

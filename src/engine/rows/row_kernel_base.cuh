@@ -16,13 +16,14 @@ struct RowKernelBase {
   Op op;
 
   [[nodiscard]] Grid grid() const {
-    return {plan.blocks, plan.team.threads, plan.shared_bytes, plan.team.cluster};
+    return {plan.blocks, plan.group.threads, plan.shared_bytes, plan.group.cluster};
   }
 
  protected:
   using T = typename Op::Element;
   using Place = TilePlace<Op::kOperands>;
 
+  /// The first step of the tile of rows with this number.
   [[nodiscard]] CSL_INLINE Place find_rows(std::uint32_t number) const {
     return plan.grid.advance(plan.grid.template first<Op::kOperands>(), number, 0, plan.kept_rank);
   }
@@ -31,25 +32,28 @@ struct RowKernelBase {
     return {block, plan.input.uses_tma || plan.residual.uses_tma};
   }
 
-  /// Returns whether any line may need halve_if_overflowed().
+  /// Loads the input into the first shared tile, and adds the residual if the op has one. Returns
+  /// whether any fragment may need halve_if_overflowed().
   CSL_INLINE bool load(Block block, TileLoads& loads, const Place& tile) const {
     constexpr int kTiles = Op::kOperands > kResidual ? 2 : 1;
     CSL_NO_UNROLL
-    for (int image = 0; image < kTiles; ++image) {
-      mover<kRowInput, kResidual>(block, tile, image, image == 0 ? plan.input : plan.residual)
+    for (int which = 0; which < kTiles; ++which) {
+      mover<kRowInput, kResidual>(block, tile, which, which == 0 ? plan.input : plan.residual)
           .start_load(loads);
     }
     loads.finish();
     return kTiles == 2 && Block::sync_or(add_tiles(block, has<kResidualSum>(tile)));
   }
 
+  /// Stores the first shared tile to the output, and the second to the residual sum if that is
+  /// wanted.
   CSL_INLINE void store(Block block, const Place& tile) const {
     const TileStores stores(block, plan.output.uses_tma || plan.residual_sum.uses_tma);
-    const int images = has<kResidualSum>(tile) ? 2 : 1;
+    const int shared_tiles = has<kResidualSum>(tile) ? 2 : 1;
     CSL_NO_UNROLL
-    for (int image = 0; image < images; ++image) {
-      mover<kRowOutput, kResidualSum>(block, tile, image,
-                                      image == 0 ? plan.output : plan.residual_sum)
+    for (int which = 0; which < shared_tiles; ++which) {
+      mover<kRowOutput, kResidualSum>(block, tile, which,
+                                      which == 0 ? plan.output : plan.residual_sum)
           .start_store(stores, tile.is_overlapped);
     }
   }
@@ -60,17 +64,19 @@ struct RowKernelBase {
     return kOperand < Op::kOperands && tile.address[kOperand % Op::kOperands] != 0;
   }
 
-  /// For `kFirst` and image 0, or for `kSecond` and image 1.
+  /// Moves operand `kFirst` and the first shared tile if `which` is 0, or else `kSecond` and the
+  /// second shared tile.
   template <RowOperand kFirst, RowOperand kSecond>
-  [[nodiscard]] CSL_INLINE TileMover<sizeof(T)> mover(Block block, const Place& tile, int image,
+  [[nodiscard]] CSL_INLINE TileMover<sizeof(T)> mover(Block block, const Place& tile, int which,
                                                       const TileCopy& copy) const {
-    return {block, copy, image == 0 ? tile.address[kFirst] : tile.address[kSecond % Op::kOperands],
-            shared_origin(block, kTilesBegin + image * plan.tile_bytes, tile.address[kRowInput]),
+    return {block, copy, which == 0 ? tile.address[kFirst] : tile.address[kSecond % Op::kOperands],
+            shared_origin(block, kTilesBegin + which * plan.tile_bytes, tile.address[kRowInput]),
             tile.counts};
   }
 
-  /// Leaves the sum in the first image. The second gets it too if it is to be stored. Otherwise the
-  /// second gets the halves of any sums that overflow, and this returns whether there were some.
+  /// Adds the residual's shared tile to the input's. If the sum is to be stored, the second tile
+  /// gets a copy of it. Otherwise the second gets the halves of any sums that overflow, and this
+  /// returns whether the thread met some.
   [[nodiscard]] CSL_INLINE bool add_tiles(Block block, bool stores_sum) const {
     bool overflows = false;
     for (const std::uint32_t chunk : block.share(plan.tile_bytes / kChunkBytes)) {

@@ -1,3 +1,6 @@
+// Turns a tiling (row_tiling.hpp) into a RowPlan. It lays out the grid of tiles, arranges a block's
+// threads into thread groups, and lays out the shared tiles and the copies to and from them.
+
 #include "engine/rows/row_planner.hpp"
 
 #include <algorithm>
@@ -9,21 +12,21 @@ namespace {
 
 using std::int64_t;
 
-/// Fills in the plan for one cut.
+/// Its constructor fills in the plan for one tiling.
 class PlanBuilder {
  public:
-  PlanBuilder(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, const RowTiling& cut)
+  PlanBuilder(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, const RowTiling& tiling)
       : plan_(plan),
         work_(work),
-        cut_(cut),
+        tiling_(tiling),
         axes_{&axes.depth, &axes.inner, &axes.near, &axes.far},
-        extent_{cut.depth, cut.inner, cut.near, cut.far} {
-    if (cut.has_inner_lines()) {
+        extent_{tiling.depth, tiling.inner, tiling.near, tiling.far} {
+    if (tiling.has_inner_segments()) {
       std::swap(axes_[kAlongSegment], axes_[kAcrossSegments]);
       std::swap(extent_[kAlongSegment], extent_[kAcrossSegments]);
     }
     place_tiles(axes);
-    seat_threads();
+    place_threads();
     place_shared_tiles();
   }
 
@@ -32,17 +35,18 @@ class PlanBuilder {
     TileGrid<kRowOperands>& grid = plan_.grid;
     grid.start(work_.geometry, extent_);
     const auto add_axes = [&](RowAxis first, RowAxis second, bool reduced) {
-      int64_t tiles = grid.add(*axes_[first], first, reduced ? 0 : cut_.overlap);
+      int64_t tiles = grid.add(*axes_[first], first, reduced ? 0 : tiling_.overlap);
       tiles *= grid.add(*axes_[second], second);
       for (int a = 0; a < axes.others; ++a) {
         tiles *= RowAxes::is_reduced(axes.other[a]) == reduced ? grid.add(axes.other[a], -1) : 1;
       }
       return tiles;
     };
-    plan_.blocks = require_countable(work_.op, add_axes(kNearRows, kFarRows, false) * cut_.parts);
+    plan_.blocks =
+        require_countable(work_.op, add_axes(kNearRows, kFarRows, false) * tiling_.splits);
     plan_.kept_rank = grid.rank();
     plan_.steps = require_countable(work_.op, add_axes(kAlongSegment, kAcrossSegments, true));
-    plan_.parts = FastDivisor(u32(cut_.parts));
+    plan_.splits = FastDivisor(u32(tiling_.splits));
     for (int o = 0; o < kRowOperands; ++o) {
       for (int axis = 0; axis < kTileAxes; ++axis) {
         plan_.stride[o][axis] = axes_[axis]->stride[o];
@@ -50,25 +54,30 @@ class PlanBuilder {
     }
   }
 
-  void seat_threads() {
-    const int64_t rows = cut_.rows();
-    plan_.has_short_rows = cut_.threads_for_short_rows > 0;
+  void place_threads() {
+    const int64_t rows = tiling_.rows();
+    plan_.has_short_rows = tiling_.threads_for_short_rows > 0;
     if (plan_.has_short_rows) {
-      plan_.team = ThreadGroupShape(1, std::min(cut_.threads_for_short_rows, rows), 1, 1);
-      plan_.per_line = FastDivisor(1);
+      plan_.group = ThreadGroupShape(1, std::min(tiling_.threads_for_short_rows, rows), 1, 1);
+      plan_.threads_per_segment = FastDivisor(1);
       return;
     }
-    const int64_t team = std::min<int64_t>(cut_.team, kMaxRowThreads / rows);
-    // Neighbouring threads take neighbouring elements: of a line, or else of several rows.
-    const int64_t rows_in_warp = cut_.has_inner_lines() && !work_.is_in_stretches ? 1 : rows;
-    int64_t lanes = std::min(power_of_two_from(team),
-                             power_of_two_from(ceil_div<int64_t>(kWarpThreads, rows_in_warp)));
-    while (rows * round_up(cut_.lines(), lanes) > kMaxRowThreads) {
-      lanes /= 2;
+    const int64_t group_threads = std::min<int64_t>(tiling_.group_threads, kMaxRowThreads / rows);
+    // Neighbouring threads should take neighbouring elements. Those lie in one segment if it runs
+    // along the inner axis, and otherwise in different rows, which then share a warp. LRN always
+    // puts different rows in a warp.
+    const int64_t rows_in_warp = tiling_.has_inner_segments() && !work_.is_in_stretches ? 1 : rows;
+    int64_t subwarp_threads =
+        std::min(power_of_two_from(group_threads),
+                 power_of_two_from(ceil_div<int64_t>(kWarpThreads, rows_in_warp)));
+    while (rows * round_up(tiling_.segments(), subwarp_threads) > kMaxRowThreads) {
+      subwarp_threads /= 2;
     }
-    const int64_t groups = std::min(ceil_div(team, lanes), kMaxRowThreads / (rows * lanes));
-    plan_.team = ThreadGroupShape(lanes, rows, groups, cut_.uses_scratch ? 1 : cut_.parts);
-    plan_.per_line = FastDivisor(u32(lanes * groups / cut_.lines()));
+    const int64_t subwarps = std::min(ceil_div(group_threads, subwarp_threads),
+                                      kMaxRowThreads / (rows * subwarp_threads));
+    plan_.group = ThreadGroupShape(subwarp_threads, rows, subwarps,
+                                   tiling_.uses_scratch ? 1 : tiling_.splits);
+    plan_.threads_per_segment = FastDivisor(u32(subwarp_threads * subwarps / tiling_.segments()));
   }
 
   [[nodiscard]] GlobalTile tile_of(RowOperand o) const {
@@ -80,7 +89,7 @@ class PlanBuilder {
     return tile;
   }
 
-  /// They are constant along a line, or else contiguous.
+  /// Whether the weight and the bias are both constant along a segment, or both contiguous.
   [[nodiscard]] bool weights_suit_packs() const {
     const auto stride_is = [&](RowOperand o, int64_t stride) {
       return work_.geometry.address[o] == 0 || axes_[kAlongSegment]->stride[o] == stride;
@@ -90,49 +99,52 @@ class PlanBuilder {
            (stride_is(kWeight, size) && stride_is(kBias, size));
   }
 
-  [[nodiscard]] bool lines_have_packs(const GlobalTile& input) const {
-    const int64_t line_bytes = extent_[kAlongSegment] * input.element_size;
-    int64_t alignment = alignment_of(line_bytes, input.alignment);
+  /// Whether to read segments in packs. They must be contiguous, and either aligned or long.
+  [[nodiscard]] bool segments_have_packs(const GlobalTile& input) const {
+    const int64_t segment_bytes = extent_[kAlongSegment] * input.element_size;
+    int64_t alignment = alignment_of(segment_bytes, input.alignment);
     for (int axis = kAcrossSegments; axis < kTileAxes; ++axis) {
       alignment = extent_[axis] > 1 ? alignment_of(input.stride[axis], alignment) : alignment;
     }
     const AxisOrder order = input.order();
     return weights_suit_packs() && input.stride[kAlongSegment] == input.element_size &&
            order.begin() != order.end() && *order.begin() == kAlongSegment &&
-           (alignment == kChunkBytes || line_bytes >= tuning::kPackedSegmentPacks * kChunkBytes);
+           (alignment == kChunkBytes || segment_bytes >= tuning::kPackedSegmentPacks * kChunkBytes);
   }
 
-  /// Neighbouring threads cover a span of the image, and then jump along one axis.
+  /// Neighbouring threads cover `span` bytes of the shared tile, and the next ones are a stride
+  /// along `axis` further on. This pads that stride if it would put them on the same banks.
   [[nodiscard]] Padding avoid_bank_conflicts(const GlobalTile& input) const {
     int axis = kFarRows;
-    int64_t span = cut_.inner * cut_.near * input.element_size * plan_.team.lanes();
-    if (cut_.has_inner_lines()) {
+    int64_t span =
+        tiling_.inner * tiling_.near * input.element_size * plan_.group.subwarp_threads();
+    if (tiling_.has_inner_segments()) {
       axis = extent_[kAcrossSegments] > 1 ? kAcrossSegments : kNearRows;
-      span = (work_.is_in_stretches ? 1 : plan_.per_line.value()) *
+      span = (work_.is_in_stretches ? 1 : plan_.threads_per_segment.value()) *
              (plan_.has_packs ? kChunkBytes : input.element_size);
     }
     span = std::max<int64_t>(power_of_two_from(span), kChunkBytes);
-    // Packs that conflict in pairs cost less than a copy in short runs.
+    // Padding shortens the runs of the copy, which costs more than two-way conflicts between packs.
     const int64_t period = std::min<int64_t>(kLineBytes, span * (plan_.has_packs ? 4 : 2));
     return span < kLineBytes && input.stride[axis] % period == 0 ? Padding{axis, span} : Padding{};
   }
 
   void place_shared_tiles() {
     const GlobalTile input = tile_of(kRowInput);
-    plan_.near_rows = FastDivisor(u32(cut_.near));
-    plan_.line_length = u32(extent_[kAlongSegment]);
-    plan_.has_packs = lines_have_packs(input);
-    const SharedTile image(input, avoid_bank_conflicts(input));
+    plan_.near_rows = FastDivisor(u32(tiling_.near));
+    plan_.segment_length = u32(extent_[kAlongSegment]);
+    plan_.has_packs = segments_have_packs(input);
+    const SharedTile shared(input, avoid_bank_conflicts(input));
     for (int axis = 0; axis < kTileAxes; ++axis) {
-      plan_.shared_stride[axis] = u32(image.stride[axis]);
+      plan_.shared_stride[axis] = u32(shared.stride[axis]);
     }
-    plan_.tile_bytes = u32(image.bytes);
-    plan_.team.states_begin = u32(kTilesBegin + image.bytes * work_.images());
-    plan_.shared_bytes = plan_.team.shared_bytes(work_.state_bytes);
+    plan_.tile_bytes = u32(shared.bytes);
+    plan_.group.states_begin = u32(kTilesBegin + shared.bytes * work_.shared_tiles());
+    plan_.shared_bytes = plan_.group.shared_bytes(work_.state_bytes);
 
     const auto plan_copy = [&](TileCopy& copy, RowOperand o) {
       if (work_.geometry.address[o] != 0 && (o == kRowInput || !work_.reduces)) {
-        copy.assign(tile_of(o), work_.geometry.bytes(o), input, image, plan_.team.threads);
+        copy.assign(tile_of(o), work_.geometry.bytes(o), input, shared, plan_.group.threads);
       }
     };
     plan_copy(plan_.input, kRowInput);
@@ -143,22 +155,23 @@ class PlanBuilder {
 
   RowPlanBody& plan_;
   const RowWork& work_;
-  const RowTiling& cut_;
+  const RowTiling& tiling_;
   std::array<const RowAxes::Axis*, kTileAxes> axes_;
   PerTileAxis extent_;
 };
 
-/// The launch that merges the states which `parts` blocks left for each row.
-void plan_merge(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, int64_t parts) {
+/// Plans the launch that combines the states which `splits` blocks left for each row. It reads no
+/// input, so it is planned as if each row had one element.
+void plan_combine(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, int64_t splits) {
   RowAxes rows = axes;
   rows.inner.extent = rows.depth.extent = 1;
   for (int a = 0; a < rows.others; ++a) {
     rows.other[a].extent = RowAxes::is_reduced(rows.other[a]) ? 1 : rows.other[a].extent;
   }
-  RowTiling cut;
-  cut.team = std::min<int64_t>(power_of_two_from(parts / 2), tuning::kBlockThreads);
-  const PlanBuilder builder(plan, work, rows, cut);
-  plan.states_to_read = u32(parts);
+  RowTiling tiling;
+  tiling.group_threads = std::min<int64_t>(power_of_two_from(splits / 2), tuning::kBlockThreads);
+  const PlanBuilder builder(plan, work, rows, tiling);
+  plan.states_to_read = u32(splits);
   plan.writes_state = !work.reduces;
 }
 
@@ -167,26 +180,27 @@ void plan_merge(RowPlanBody& plan, const RowWork& work, const RowAxes& axes, int
 void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLauncher& launch) {
   const RowAxes axes(work.geometry);
   RowPlanBody plan{};
-  RowTiling cut;
-  // An image is larger than its tile, by an amount that is known only once it is laid out.
+  RowTiling tiling;
+  // A shared tile is larger than its elements, by an amount that is known only once it is laid out.
+  // So lower the limit until the plan fits.
   int64_t most_bytes = limits.shared_bytes;
   do {
-    cut = choose_tiling(work, axes, limits, most_bytes);
-    const PlanBuilder builder(plan, work, axes, cut);
+    tiling = choose_tiling(work, axes, limits, most_bytes);
+    const PlanBuilder builder(plan, work, axes, tiling);
     most_bytes = most_bytes * 3 / 4;
   } while (plan.shared_bytes > limits.shared_bytes);
-  if (!cut.uses_scratch) {
+  if (!tiling.uses_scratch) {
     launch(plan);
     return;
   }
 
   plan.scratch = pointer_to(work.scratch.begin);
-  plan.states_per_row = u32(cut.parts);
+  plan.states_per_row = u32(tiling.splits);
   plan.writes_state = true;
-  RowPlanBody merge = plan;
-  plan_merge(merge, work, axes, cut.parts);
+  RowPlanBody combining = plan;
+  plan_combine(combining, work, axes, tiling.splits);
   launch(plan);
-  launch(merge);
+  launch(combining);
   if (!work.reduces) {
     plan.writes_state = false;
     plan.states_to_read = 1;
@@ -201,10 +215,10 @@ std::string RowPlanBody::describe() const {
     return text("merges ", states_to_read, " states a row");
   }
   return text(rows, " rows of ", tile[kAcrossSegments], " x ", tile[kAlongSegment],
-              has_packs ? " in packs, " : " by elements, ", shared_bytes, " B, ", team.threads,
-              " threads, ", team.members(), " a row",
-              parts.value() > 1 ? text("; ", parts.value(), " blocks a row") : "",
-              steps > parts.value() ? text("; ", steps, " steps") : "", "; input ",
+              has_packs ? " in packs, " : " by elements, ", shared_bytes, " B, ", group.threads,
+              " threads, ", group.group_threads(), " a row",
+              splits.value() > 1 ? text("; ", splits.value(), " blocks a row") : "",
+              steps > splits.value() ? text("; ", steps, " steps") : "", "; input ",
               input.describe());
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 using std::int64_t;
 
-/// Rounding teams up to whole lanes may double the threads.
+/// The most rows, and the most segments, in a tile. It is half of the most threads in a block,
+/// since rounding thread groups up to whole subwarps may double their threads.
 constexpr int64_t kMostRows = kMaxRowThreads / 2;
 
 class RowTiler {
@@ -24,48 +25,53 @@ class RowTiler {
             std::min(most_bytes, tuning::tile_bytes(limits, total_, tuning::kRowTileBytes))),
         thread_bytes_(tuning::thread_bytes(limits, total_, tuning::kThreadBytes)) {}
 
-  /// With enough rows side by side to make runs of `width` bytes.
-  [[nodiscard]] RowTiling cut(int64_t width, bool streams) const {
-    RowTiling cut;
+  /// A tiling with enough rows side by side to make contiguous runs of about `width` bytes. With
+  /// `streams`, it does not try to keep whole rows in shared memory.
+  [[nodiscard]] RowTiling make_tiling(int64_t width, bool streams) const {
+    RowTiling tiling;
     if (row_step() < width) {
       const int64_t rows =
           std::min<int64_t>(round_up(ceil_div(width, row_step()), sector_rows()), kMostRows);
       const int64_t near = axes_.near.extent;
       const int64_t tiles = std::max(ceil_div(near, kMostRows), (near + rows / 2) / rows);
-      cut.near = tiles > 8 ? rows : std::min(near, round_up(ceil_div(near, tiles), sector_rows()));
-      cut.far = std::clamp<int64_t>(rows / near, 1, axes_.far.extent);
+      tiling.near =
+          tiles > 8 ? rows : std::min(near, round_up(ceil_div(near, tiles), sector_rows()));
+      tiling.far = std::clamp<int64_t>(rows / near, 1, axes_.far.extent);
     }
-    if (streams || !fit_on_chip(cut)) {
-      stream(cut);
+    if (streams || !fit_on_chip(tiling)) {
+      stream(tiling);
     }
-    choose_team(cut);
-    if (cut.inner == axes_.inner.extent && cut.depth == axes_.depth.extent && !cut.uses_scratch) {
-      add_rows(cut);
-      if (cut.steps > cut.parts) {
+    choose_group_threads(tiling);
+    if (tiling.inner == axes_.inner.extent && tiling.depth == axes_.depth.extent &&
+        !tiling.uses_scratch) {
+      add_rows(tiling);
+      if (tiling.steps > tiling.splits) {
         // There are now fewer tiles of rows, so each may need more blocks.
-        stream(cut);
-        choose_team(cut);
+        stream(tiling);
+        choose_group_threads(tiling);
       }
     }
-    if (may_overlap() && cut.near < axes_.near.extent && cut.near * size_ >= 4 * kSectorBytes &&
-        cut.near % sector_rows() == 0) {
-      cut.overlap = sector_rows();
+    if (may_overlap() && tiling.near < axes_.near.extent &&
+        tiling.near * size_ >= 4 * kSectorBytes && tiling.near % sector_rows() == 0) {
+      tiling.overlap = sector_rows();
     }
-    return cut;
+    return tiling;
   }
 
-  /// Whether a smaller width would give the same cut.
+  /// Whether a smaller width would give the same tiling.
   [[nodiscard]] bool narrowest(int64_t width) const {
     return row_step() >= width ||
            (axes_.depth.extent == 1 && !is_written_across() && width <= most_bytes_);
   }
 
  private:
+  /// Whether neighbouring elements of the output belong to different rows.
   [[nodiscard]] bool is_written_across() const {
     return !work_.reduces && axes_.near.stride[kRowOutput] == size_;
   }
 
-  /// What each further row adds to the shorter of the input's runs and the output's.
+  /// The bytes that each further row adds to the input's runs or to the output's, whichever are
+  /// shorter.
   [[nodiscard]] int64_t row_step() const {
     return is_written_across() ? size_ : axes_.inner.extent * size_;
   }
@@ -79,151 +85,162 @@ class RowTiler {
            places % kSectorBytes != 0;
   }
 
-  /// The rows whose inner axes fill whole sectors.
+  /// The fewest rows whose inner axes together fill a whole number of sectors.
   [[nodiscard]] int64_t sector_rows() const {
     return kSectorBytes / alignment_of(axes_.inner.extent * size_, kSectorBytes);
   }
 
-  [[nodiscard]] int64_t whole_bytes(const RowTiling& cut) const {
-    return cut.rows() * axes_.inner.extent * axes_.depth.extent * size_ * work_.images();
+  /// The bytes that the tile would have with all of `inner` and `depth`.
+  [[nodiscard]] int64_t whole_bytes(const RowTiling& tiling) const {
+    return tiling.rows() * axes_.inner.extent * axes_.depth.extent * size_ * work_.shared_tiles();
   }
 
-  /// Cuts the reduced axes into about `pieces`, and no fewer.
-  void divide(RowTiling& cut, int64_t pieces) const {
+  /// Sets the tile's extents along `inner` and `depth` so that it divides them into about `pieces`,
+  /// and no fewer, and counts the steps.
+  void divide(RowTiling& tiling, int64_t pieces) const {
     const int64_t inner = axes_.inner.extent;
     const int64_t depth = axes_.depth.extent;
     const bool has_long_pieces = inner * size_ / pieces >= tuning::kLongRowBytes;
-    cut.depth = has_long_pieces ? depth : ceil_div(depth, pieces);
-    cut.inner = ceil_div(inner, has_long_pieces ? pieces : ceil_div(pieces, depth));
-    if (cut.inner * size_ > kLineBytes) {
-      cut.inner = std::min(inner, round_up(cut.inner, kSectorBytes / size_));
+    tiling.depth = has_long_pieces ? depth : ceil_div(depth, pieces);
+    tiling.inner = ceil_div(inner, has_long_pieces ? pieces : ceil_div(pieces, depth));
+    if (tiling.inner * size_ > kLineBytes) {
+      tiling.inner = std::min(inner, round_up(tiling.inner, kSectorBytes / size_));
     }
-    // Each line needs a thread.
-    const int64_t most_lines = kMostRows / cut.rows();
-    while (cut.lines() > most_lines) {
-      (cut.has_inner_lines() ? cut.depth : cut.inner) = most_lines;
+    // Each segment needs a thread of its own.
+    const int64_t most_segments = kMostRows / tiling.rows();
+    while (tiling.segments() > most_segments) {
+      (tiling.has_inner_segments() ? tiling.depth : tiling.inner) = most_segments;
     }
-    cut.steps = ceil_div(inner, cut.inner) * ceil_div(depth, cut.depth) * axes_.other_steps;
+    tiling.steps =
+        ceil_div(inner, tiling.inner) * ceil_div(depth, tiling.depth) * axes_.other_steps;
   }
 
-  /// Gives each step a block of its own, if a cluster has that many.
-  bool fit_on_chip(RowTiling& cut) const {
-    const int64_t whole = whole_bytes(cut);
-    const int64_t part_bytes = std::max(tuning::kLeastSplitBytes,
-                                        tuning::tile_bytes(limits_, total_, tuning::kSplitBytes));
-    const bool is_large = part_bytes == tuning::kSplitBytes;
+  /// Tries to give each step a block of its own, so that rows are read only once. Returns false if
+  /// a cluster has too few blocks for that, or the tile is too large.
+  bool fit_on_chip(RowTiling& tiling) const {
+    const int64_t whole = whole_bytes(tiling);
+    const int64_t split_bytes = std::max(tuning::kLeastSplitBytes,
+                                         tuning::tile_bytes(limits_, total_, tuning::kSplitBytes));
+    const bool is_large = split_bytes == tuning::kSplitBytes;
     const int64_t wanted =
-        whole <= std::min(most_bytes_, is_large ? tuning::kLoneRowBytes : 2 * part_bytes)
+        whole <= std::min(most_bytes_, is_large ? tuning::kLoneRowBytes : 2 * split_bytes)
             ? 1
-            : ceil_div(whole, std::min(most_bytes_, part_bytes));
-    divide(cut, std::clamp<int64_t>(limits_.cluster_blocks / axes_.other_steps, 1, wanted));
-    cut.parts = cut.steps;
-    return cut.steps <= limits_.cluster_blocks && cut.bytes(work_) <= most_bytes_;
+            : ceil_div(whole, std::min(most_bytes_, split_bytes));
+    divide(tiling, std::clamp<int64_t>(limits_.cluster_blocks / axes_.other_steps, 1, wanted));
+    tiling.splits = tiling.steps;
+    return tiling.steps <= limits_.cluster_blocks && tiling.bytes(work_) <= most_bytes_;
   }
 
-  /// Has each block take several steps.
-  void stream(RowTiling& cut) const {
+  /// Tiles rows so that a block may take several steps. It chooses the splits that fill the GPU,
+  /// and whether they are a cluster or use scratch memory.
+  void stream(RowTiling& tiling) const {
     const int64_t step_bytes = std::max(tuning::tile_bytes(limits_, total_, tuning::kStepBytes),
                                         2 * tuning::kLeastSplitBytes);
-    divide(cut, ceil_div(whole_bytes(cut), std::min(most_bytes_, step_bytes)));
-    const int64_t wanted = std::min(
-        cut.steps, ceil_div(limits_.sm_count * tuning::kRowBlocksPerSm, cut.row_tiles(axes_)));
+    divide(tiling, ceil_div(whole_bytes(tiling), std::min(most_bytes_, step_bytes)));
+    const int64_t wanted =
+        std::min(tiling.steps,
+                 ceil_div(limits_.sm_count * tuning::kRowBlocksPerSm, tiling.row_tiles(axes_)));
     const auto scratch_bytes = static_cast<int64_t>(work_.scratch.end - work_.scratch.begin);
-    const int64_t in_scratch = std::min(work_.reduces ? wanted : std::min(cut.steps, 4 * wanted),
+    const int64_t in_scratch = std::min(work_.reduces ? wanted : std::min(tiling.steps, 4 * wanted),
                                         scratch_bytes / (axes_.rows() * work_.state_bytes));
     const bool clusters_fill_gpu =
-        cut.row_tiles(axes_) * limits_.cluster_blocks >= 4 * limits_.sm_count;
-    cut.uses_scratch =
+        tiling.row_tiles(axes_) * limits_.cluster_blocks >= 4 * limits_.sm_count;
+    tiling.uses_scratch =
         in_scratch > 2 * limits_.cluster_blocks && (!clusters_fill_gpu || !work_.reduces);
-    cut.parts = cut.uses_scratch ? in_scratch : std::min(wanted, limits_.cluster_blocks);
+    tiling.splits = tiling.uses_scratch ? in_scratch : std::min(wanted, limits_.cluster_blocks);
 
-    if (cut.parts > 1 && cut.steps > cut.parts) {
-      // Each block takes as many steps, and a few blocks each have more bytes on their way.
-      const int64_t together = ceil_div(cut.row_tiles(axes_) * cut.parts, limits_.sm_count);
-      const int64_t roomy =
+    if (tiling.splits > 1 && tiling.steps > tiling.splits) {
+      // Divide again, so that all blocks take about the same number of steps. If an SM gets only a
+      // few blocks, their tiles grow, to keep more bytes in flight.
+      const int64_t together = ceil_div(tiling.row_tiles(axes_) * tiling.splits, limits_.sm_count);
+      const int64_t affordable =
           limits_.shared_bytes * tuning::kStreamedPercent / 100 / std::max<int64_t>(together, 2);
-      const int64_t tile = std::min(most_bytes_, std::max(roomy, cut.bytes(work_) * 5 / 4));
-      const int64_t pieces = ceil_div(whole_bytes(cut), tile);
-      divide(cut, axes_.other_steps == 1 ? round_up(pieces, cut.parts) : pieces);
-      cut.parts = std::min(cut.parts, cut.steps);
+      const int64_t tile = std::min(most_bytes_, std::max(affordable, tiling.bytes(work_) * 5 / 4));
+      const int64_t pieces = ceil_div(whole_bytes(tiling), tile);
+      divide(tiling, axes_.other_steps == 1 ? round_up(pieces, tiling.splits) : pieces);
+      tiling.splits = std::min(tiling.splits, tiling.steps);
     }
   }
 
-  void choose_team(RowTiling& cut) const {
-    const int64_t line_bytes = cut.inner * cut.depth / cut.lines() * size_;
-    const int64_t each = cut.steps > 1 || size_ == 8 || cut.bytes(work_) > 2 * usual_bytes_
+  /// Chooses the size of a thread group so that a thread handles about `each` bytes of a tile.
+  void choose_group_threads(RowTiling& tiling) const {
+    const int64_t segment_bytes = tiling.inner * tiling.depth / tiling.segments() * size_;
+    const int64_t each = tiling.steps > 1 || size_ == 8 || tiling.bytes(work_) > 2 * usual_bytes_
                              ? tuning::thread_bytes(limits_, total_, tuning::kSplitThreadBytes)
                              : thread_bytes_;
-    // The nearest power of two, or number of pairs of warps.
-    int64_t per_line = power_of_two_from(2 * line_bytes / (3 * each) + 1);
-    if (line_bytes <= kRegisterFragment * size_) {
-      per_line = 1;
-    } else if (per_line > kWarpThreads) {
-      per_line = round_up(line_bytes / each - kWarpThreads, 2 * kWarpThreads);
+    // Round to the nearest power of two or, above one warp, to the nearest multiple of two warps.
+    int64_t threads_per_segment = power_of_two_from(2 * segment_bytes / (3 * each) + 1);
+    if (segment_bytes <= kRegisterFragment * size_) {
+      threads_per_segment = 1;
+    } else if (threads_per_segment > kWarpThreads) {
+      threads_per_segment = round_up(segment_bytes / each - kWarpThreads, 2 * kWarpThreads);
     }
-    cut.team = cut.lines() * per_line;
+    tiling.group_threads = tiling.segments() * threads_per_segment;
   }
 
-  void add_rows(RowTiling& cut) const {
-    const bool is_short = cut.team == 1 && cut.steps == 1 && !work_.is_in_stretches;
-    const int64_t row_bytes = cut.bytes(work_) / cut.rows();
-    int64_t rows = std::max(usual_bytes_ / row_bytes, cut.rows());
-    int64_t unit = std::max<int64_t>(kWarpThreads / power_of_two_from(cut.team), 1);
+  /// Adds rows to a tile until it has about the usual size, and decides whether each thread takes
+  /// whole rows.
+  void add_rows(RowTiling& tiling) const {
+    const bool is_short = tiling.group_threads == 1 && tiling.steps == 1 && !work_.is_in_stretches;
+    const int64_t row_bytes = tiling.bytes(work_) / tiling.rows();
+    int64_t rows = std::max(usual_bytes_ / row_bytes, tiling.rows());
+    int64_t unit = std::max<int64_t>(kWarpThreads / power_of_two_from(tiling.group_threads), 1);
     if (is_short) {
       const int64_t threads = std::min(rows, rows * row_bytes / thread_bytes_ + 1);
-      cut.threads_for_short_rows = std::clamp<int64_t>(round_up(threads, kWarpThreads), 64, 256);
-      unit = rows >= cut.threads_for_short_rows ? cut.threads_for_short_rows : unit;
+      tiling.threads_for_short_rows = std::clamp<int64_t>(round_up(threads, kWarpThreads), 64, 256);
+      unit = rows >= tiling.threads_for_short_rows ? tiling.threads_for_short_rows : unit;
     } else {
-      rows = std::max(std::min(rows, kMostRows / cut.team), cut.rows());
+      rows = std::max(std::min(rows, kMostRows / tiling.group_threads), tiling.rows());
     }
-    // Whole warps, if that is not much more.
+    // Round the rows to fill whole warps, unless that would at least double them.
     rows = 2 * rows > unit ? std::max(unit, (rows + unit / 3) / unit * unit) : rows;
-    rows = is_short ? rows : std::min(rows, kMostRows / cut.lines());
+    rows = is_short ? rows : std::min(rows, kMostRows / tiling.segments());
 
     const int64_t near = axes_.near.extent;
     const int64_t overlap =
         may_overlap() && rows < near && rows * size_ >= 4 * kSectorBytes ? sector_rows() : 0;
+    // Spread the near axis evenly over its tiles, so that the last is not nearly empty.
     const int64_t even =
         ceil_div(near - overlap, ceil_div(near - overlap, rows - overlap)) + overlap;
-    cut.near =
+    tiling.near =
         std::min({near, rows,
                   round_up(even, std::max(sector_rows(), std::min<int64_t>(unit, kWarpThreads)))});
-    cut.far = cut.near == near ? std::min(axes_.far.extent, rows / near) : 1;
+    tiling.far = tiling.near == near ? std::min(axes_.far.extent, rows / near) : 1;
   }
 
   const RowWork& work_;
   const RowAxes& axes_;
   const DeviceLimits& limits_;
-  int64_t size_;
-  int64_t total_;
-  int64_t most_bytes_;
-  int64_t usual_bytes_;
-  int64_t thread_bytes_;
+  int64_t size_;          ///< Of an element, in bytes.
+  int64_t total_;         ///< The bytes of the whole input.
+  int64_t most_bytes_;    ///< The limit for a tile.
+  int64_t usual_bytes_;   ///< The size to aim at for a tile of whole rows.
+  int64_t thread_bytes_;  ///< The size to aim at for a thread's share of it.
 };
 
 }  // namespace
 
 RowTiling choose_tiling(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
                         int64_t most_bytes) {
-  const RowTiler cutter(work, axes, limits, most_bytes);
+  const RowTiler tiler(work, axes, limits, most_bytes);
   RowTiling best;
   double least = std::numeric_limits<double>::infinity();
-  const auto consider = [&](const RowTiling& cut) {
+  const auto consider = [&](const RowTiling& tiling) {
     const bool is_allowed =
-        cut.bytes(work) <= most_bytes && (cut.steps == 1 || !work.is_in_stretches);
-    const double cost = cost_of(cut, work, axes, limits) * (is_allowed ? 1 : 1e6);
+        tiling.bytes(work) <= most_bytes && (tiling.steps == 1 || !work.is_in_stretches);
+    const double cost = cost_of(tiling, work, axes, limits) * (is_allowed ? 1 : 1e6);
     if (cost < least) {
       least = cost;
-      best = cut;
+      best = tiling;
     }
   };
   for (int64_t width = 8 * kLineBytes; true; width = width > kChunkBytes ? width / 2 : 0) {
-    const RowTiling cut = cutter.cut(width, work.reduces);
-    consider(cut);
-    if (!work.reduces && cut.steps > 1 && cut.steps == cut.parts) {
-      consider(cutter.cut(width, true));
+    const RowTiling tiling = tiler.make_tiling(width, work.reduces);
+    consider(tiling);
+    if (!work.reduces && tiling.steps > 1 && tiling.steps == tiling.splits) {
+      consider(tiler.make_tiling(width, true));
     }
-    if (cutter.narrowest(width)) {
+    if (tiler.narrowest(width)) {
       return best;
     }
   }

@@ -1,6 +1,8 @@
 #pragma once
 
-// Chooses a row op's tile, and how many blocks share a row.
+// Chooses a row op's tile, and how many blocks share a row. A tile with more rows side by side has
+// longer contiguous runs, but holds less of each row. So a tiling is made for each of several run
+// widths, and the cheapest by cost_of() is taken. row_plan.hpp defines the terms.
 
 #include <cstdint>
 
@@ -10,41 +12,43 @@
 
 namespace csl::detail {
 
-/// The extents of a tile on the RowAxes, and who works on it.
+/// A tile's extents along the RowAxes, and the blocks and threads that work on it.
 struct RowTiling {
   std::int64_t inner = 1;
   std::int64_t near = 1;
   std::int64_t depth = 1;
   std::int64_t far = 1;
-  std::int64_t overlap = 0;  ///< Of neighbouring tiles, along `near`.
+  std::int64_t overlap = 0;  ///< The rows that neighbouring tiles share along `near`; see TileGrid.
 
-  std::int64_t steps = 1;
-  std::int64_t parts = 1;
-  bool uses_scratch = false;
+  std::int64_t steps = 1;     ///< The tiles that one row spans.
+  std::int64_t splits = 1;    ///< The blocks that share a row.
+  bool uses_scratch = false;  ///< Whether they use scratch memory, and not a cluster.
 
-  std::int64_t team = 1;                    ///< The threads that a row should have in each block.
-  std::int64_t threads_for_short_rows = 0;  ///< Not 0 if each thread takes whole rows.
+  std::int64_t group_threads = 1;  ///< The threads that a row should have in each block.
+  std::int64_t threads_for_short_rows =
+      0;  ///< The block's threads if each takes whole rows, else 0.
 
-  [[nodiscard]] bool has_inner_lines() const { return inner > 1 && 4 * inner >= depth; }
-  [[nodiscard]] std::int64_t lines() const { return has_inner_lines() ? depth : inner; }
+  /// Whether segments run along `inner`, and not along `depth`. segments() counts those of one row.
+  [[nodiscard]] bool has_inner_segments() const { return inner > 1 && 4 * inner >= depth; }
+  [[nodiscard]] std::int64_t segments() const { return has_inner_segments() ? depth : inner; }
   [[nodiscard]] std::int64_t rows() const { return near * far; }
 
   [[nodiscard]] std::int64_t bytes(const RowWork& work) const {
-    return inner * depth * rows() * work.element_size() * work.images();
+    return inner * depth * rows() * work.element_size() * work.shared_tiles();
   }
 
-  /// The tiles that the kept axes take.
+  /// The number of tiles along all the kept axes.
   [[nodiscard]] std::int64_t row_tiles(const RowAxes& axes) const {
     return ceil_div(axes.near.extent - overlap, near - overlap) * ceil_div(axes.far.extent, far) *
            axes.other_rows;
   }
 };
 
-/// A guess at its time, as a multiple of a copy's.
-double cost_of(const RowTiling& cut, const RowWork& work, const RowAxes& axes,
+/// An estimate of a tiling's time, as a multiple of the time of a plain copy.
+double cost_of(const RowTiling& tiling, const RowWork& work, const RowAxes& axes,
                const DeviceLimits& limits);
 
-/// The cheapest cut whose tiles hold about `most_bytes` at most.
+/// The cheapest tiling whose tiles hold no more than about `most_bytes`.
 RowTiling choose_tiling(const RowWork& work, const RowAxes& axes, const DeviceLimits& limits,
                         std::int64_t most_bytes);
 

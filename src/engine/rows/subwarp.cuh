@@ -8,8 +8,9 @@
 
 namespace csl::detail {
 
-/// Neighbouring lanes of a warp. Every lane calls these, and all in a group get the same bits.
-template <int Lanes>
+/// Collective operations on subwarps of `Threads` neighbouring threads, a power of two. All threads
+/// of the warp must call them together, and all threads of a subwarp get the same bits.
+template <int Threads>
 struct Subwarp {
   template <class Real>
   static __device__ __forceinline__ Real sum(Real value) {
@@ -21,40 +22,40 @@ struct Subwarp {
     return butterfly(value, [](Real a, Real b) { return std::fmax(a, b); });
   }
 
-  /// Over all the groups of the warp, so that they take a branch together.
+  /// A vote over the whole warp, so that all its subwarps take a branch together.
   static __device__ __forceinline__ bool any_in_warp(bool condition) {
     return __any_sync(~0U, condition ? 1 : 0) != 0;
   }
 
-  /// The value of the first lane that `has` one.
+  /// The `value` of the subwarp's first thread for which `has` is true.
   template <class Real>
   static __device__ __forceinline__ Real first(bool has, Real value) {
-    return __shfl_sync(~0U, value, find(has), Lanes);
+    return __shfl_sync(~0U, value, find(has), Threads);
   }
 
-  /// Whether this is the first lane that `has` something.
-  static __device__ __forceinline__ bool leads(bool has) {
-    return find(has) == static_cast<int>(threadIdx.x % Lanes);
+  /// Whether this is the subwarp's first thread for which `has` is true.
+  static __device__ __forceinline__ bool is_first(bool has) {
+    return find(has) == static_cast<int>(threadIdx.x % Threads);
   }
 
  private:
   static __device__ __forceinline__ int find(bool has) {
-    const unsigned group_begin = threadIdx.x % 32 / Lanes * Lanes;
-    return __ffs(static_cast<int>(__ballot_sync(~0U, has ? 1 : 0) >> group_begin)) - 1;
+    const unsigned subwarp_begin = threadIdx.x % 32 / Threads * Threads;
+    return __ffs(static_cast<int>(__ballot_sync(~0U, has ? 1 : 0) >> subwarp_begin)) - 1;
   }
 
   template <class Real, class Commutative>
   static __device__ __forceinline__ Real butterfly(Real value, const Commutative& combine) {
     CSL_UNROLL
-    for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+    for (int distance = Threads / 2; distance > 0; distance /= 2) {
       value = combine(value, __shfl_xor_sync(~0U, value, distance));
     }
     return value;
   }
 };
 
-/// Whether a state has `warp_reduce(group)`, which rescales each lane's state once and then only
-/// adds, where combine() would rescale at every step.
+/// Whether a state has `warp_reduce(subwarp)`. That rescales each thread's state once and then only
+/// adds, whereas combine() would rescale at every step.
 template <class State, class = void>
 inline constexpr bool kHasWarpReduce = false;
 

@@ -8,52 +8,64 @@
 
 namespace csl::detail {
 
+/// The most threads in a block of a row kernel.
 inline constexpr int kMaxRowThreads = 512;
 
+/// The registers that a thread of a row kernel may use, for elements of type `T`.
 template <class T>
 inline constexpr int kRowRegisters = sizeof(T) == 8 ? 128 : 64;
 
-/// The threads that share each of a block's rows: `groups` of `lanes()` in each of `cluster`
-/// blocks. Thread number = lane + lanes * (row + rows * group).
+/// How a block's threads form thread groups, one for each of its `rows`. A group has `subwarps`
+/// subwarps in each of `cluster` blocks. A subwarp is the part of a group inside one warp, and
+/// neighbouring subwarps belong to different rows if there are several:
+///
+///     thread = rank in subwarp + subwarp_threads() * (row + rows * subwarp)
 struct ThreadGroupShape {
-  std::uint32_t lane_bits;  ///< There are 2^this lanes, up to a warp.
+  std::uint32_t subwarp_bits;  ///< A subwarp has 2^subwarp_bits threads, at most a warp.
   FastDivisor rows;
-  std::uint32_t groups;
+  std::uint32_t subwarps;
   std::uint32_t cluster;
+  /// The block's threads, rounded up to whole warps. The extra ones have a `subwarp` of at least
+  /// `subwarps`.
   std::uint32_t threads;
 
-  /// How many neighbouring lanes share the work of merging the states of groups, and of blocks.
-  std::uint32_t lanes_for_groups;
-  std::uint32_t lanes_for_blocks;
+  /// How many neighbouring threads share the work of combining the subwarps' states, and the
+  /// blocks' states.
+  std::uint32_t threads_for_subwarps;
+  std::uint32_t threads_for_blocks;
 
-  std::uint32_t states_begin;  ///< In shared memory: a barrier, the blocks' states, the groups'.
+  /// The offset in shared memory of an mbarrier, which is followed by the blocks' states and then
+  /// the subwarps' states.
+  std::uint32_t states_begin;
 
   ThreadGroupShape() = default;
 
-  ThreadGroupShape(std::int64_t lanes, std::int64_t row_count, std::int64_t group_count,
+  ThreadGroupShape(std::int64_t subwarp_size, std::int64_t row_count, std::int64_t subwarp_count,
                    std::int64_t blocks)
-      : lane_bits(__builtin_ctzll(lanes)),
+      : subwarp_bits(__builtin_ctzll(subwarp_size)),
         rows(u32(row_count)),
-        groups(u32(group_count)),
+        subwarps(u32(subwarp_count)),
         cluster(u32(blocks)),
-        threads(u32(round_up(lanes * row_count * group_count, kWarpThreads))),
-        lanes_for_groups(lanes_for(group_count, lanes)),
-        lanes_for_blocks(lanes_for(blocks, lanes)),
+        threads(u32(round_up(subwarp_size * row_count * subwarp_count, kWarpThreads))),
+        threads_for_subwarps(threads_for(subwarp_count, subwarp_size)),
+        threads_for_blocks(threads_for(blocks, subwarp_size)),
         states_begin(0) {}
 
-  [[nodiscard]] CSL_INLINE std::uint32_t lanes() const { return 1U << lane_bits; }
-  [[nodiscard]] CSL_INLINE std::uint32_t members() const { return groups << lane_bits; }
+  [[nodiscard]] CSL_INLINE std::uint32_t subwarp_threads() const { return 1U << subwarp_bits; }
+  /// A group's threads in one block.
+  [[nodiscard]] CSL_INLINE std::uint32_t group_threads() const { return subwarps << subwarp_bits; }
 
-  /// The shared memory that a block needs, up to the end of the states that its teams exchange.
+  /// The shared memory that a block needs, up to the end of the states that its groups exchange.
   [[nodiscard]] std::uint32_t shared_bytes(std::int64_t state_bytes) const {
     const std::int64_t states =
-        ((groups > 1 ? groups : 0) + (cluster > 1 ? cluster : 0)) * rows.value();
+        ((subwarps > 1 ? subwarps : 0) + (cluster > 1 ? cluster : 0)) * rows.value();
     return u32(round_up(states_begin + kChunkBytes + states * state_bytes, kChunkBytes));
   }
 
  private:
-  static std::uint32_t lanes_for(std::int64_t states, std::int64_t lanes) {
-    return u32(states <= tuning::kSerialStates ? 1 : std::min(lanes, power_of_two_from(states)));
+  static std::uint32_t threads_for(std::int64_t states, std::int64_t subwarp_size) {
+    return u32(states <= tuning::kSerialStates ? 1
+                                               : std::min(subwarp_size, power_of_two_from(states)));
   }
 };
 

@@ -10,8 +10,8 @@
 namespace csl::detail {
 namespace {
 
-/// Returns false, and does nothing, if the window, the formula or the channels do not suit
-/// LrnKernel.
+/// Runs LRN on LrnKernel. Returns false, and launches nothing, if the size, the formula or the
+/// number of channels does not suit that kernel.
 template <class T>
 bool run_in_rows(const WindowCall& call, const LrnFormula<T>& formula) {
   const int reach = call.y.taps / 2;

@@ -11,7 +11,7 @@ using detail::RowCall;
 constexpr auto kValue = RowCall::Result::value;
 constexpr auto kPosition = RowCall::Result::position;
 
-/// `Op` has one parameter.
+/// Runs `Op<T>(parameter)`. If the input has no elements, the output is filled with `of_nothing`.
 template <template <class> class Op>
 void reduce(const RowCall& call, double parameter, double of_nothing) {
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {

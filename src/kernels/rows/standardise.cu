@@ -21,6 +21,8 @@ void run(const RowCall& call, double epsilon, bool adds_after_root = false) {
   });
 }
 
+/// Splits the channel axis into [groups, channels in a group], so that each group of each sample is
+/// a row.
 void run_groups(const char* op, Executor executor, const AnySpan& out, const AnyView& x,
                 std::int64_t groups, const AnyView& weight, const AnyView& bias, double epsilon,
                 const AnySpan& scratch) {
