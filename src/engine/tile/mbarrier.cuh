@@ -17,19 +17,22 @@ namespace csl::detail {
 
 namespace ptx = cuda::ptx;
 
-/// It is initialised once, and then goes through phases of alternating parity.
+/// A handle to an mbarrier. The barrier is initialised once, and then goes through phases of
+/// alternating parity. A phase ends when all its arrivals and all its expected bytes have come.
 struct Mbarrier {
-  /// Its size, padded so that what follows it is aligned for 16-byte accesses.
+  /// The shared memory to reserve for one, padded so that what follows is aligned for 16-byte
+  /// accesses.
   static constexpr int kBytes = 16;
 
   Block block;
-  std::uint32_t address;
+  std::uint32_t address;  ///< In shared memory, as Block::shared() takes it.
 
   [[nodiscard]] CSL_INLINE std::uint64_t* get() const {
     return reinterpret_cast<std::uint64_t*>(block.shared(address));
   }
 
-  // NOLINTBEGIN(readability-convert-member-functions-to-static): not from sm_90.
+  // NOLINTBEGIN(readability-convert-member-functions-to-static): sm_90 code uses the members.
+  /// `arrivals` is the number of calls to arrive() that each phase waits for.
   CSL_INLINE void init([[maybe_unused]] std::uint32_t arrivals) const {
     CSL_FROM_SM_90(ptx::mbarrier_init(get(), arrivals);)
   }
@@ -42,8 +45,9 @@ struct Mbarrier {
 
   CSL_INLINE void arrive() const { CSL_FROM_SM_90(ptx::mbarrier_arrive(get());) }
 
-  /// Waits for the end of the phase with this parity. The first has parity 0.
+  /// Waits for the end of the phase with this parity. The first phase has parity 0.
   CSL_INLINE void wait([[maybe_unused]] std::uint32_t parity = 0) const {
+    // A hint of how long one attempt may suspend the thread before it gives up.
     [[maybe_unused]] constexpr std::uint32_t kSuspendNanoseconds = 10000;
     CSL_FROM_SM_90(
         while (!ptx::mbarrier_try_wait_parity(get(), parity, std::uint32_t{kSuspendNanoseconds})){})

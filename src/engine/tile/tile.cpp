@@ -9,6 +9,7 @@
 namespace csl::detail {
 namespace {
 
+/// Whether, with these strides, axis `outer` carries on where axis `inner` ends, in every tile.
 bool continues(const GlobalTile& tile, const PerTileAxis& stride, int inner, int outer) {
   return tile.is_whole[inner] && stride[outer] == tile.extent[inner] * stride[inner];
 }
@@ -26,15 +27,16 @@ bool runs_are_aligned(const GlobalTile& tile, Padding padding) {
   return alignment >= kChunkBytes;
 }
 
-/// Fills in a copy's levels, and returns their extents.
-PerTileAxis merge_axes(TileCopy& copy, const GlobalTile& tile, const SharedTile& image) {
+/// Fills in a copy's levels, merging axes that continue one another on both sides. Returns the
+/// levels' extents.
+PerTileAxis merge_axes(TileCopy& copy, const GlobalTile& tile, const SharedTile& shared) {
   PerTileAxis extent{1, 1, 1, 1};
   copy.level[0].merged = 1;
   int inner = -1;
   for (const int axis : tile.order()) {
     if (inner < 0 || !continues(tile, tile.stride, inner, axis) ||
-        !continues(tile, image.stride, inner, axis)) {
-      copy.level[copy.levels++] = {tile.stride[axis], u32(image.stride[axis]), 0, 0, {}};
+        !continues(tile, shared.stride, inner, axis)) {
+      copy.level[copy.levels++] = {tile.stride[axis], u32(shared.stride[axis]), 0, 0, {}};
     }
     const int last = copy.levels - 1;
     copy.level[last].axis = axis;
@@ -46,7 +48,7 @@ PerTileAxis merge_axes(TileCopy& copy, const GlobalTile& tile, const SharedTile&
   return extent;
 }
 
-/// Where a tile can start, for the chunks that cover it to lie inside its tensor.
+/// The addresses at which a tile can start, if the chunks that cover it are to lie inside `tensor`.
 ByteRange coverable_starts(const GlobalTile& tile, const ByteRange& tensor) {
   ByteRange starts{round_up(tensor.begin, kChunkBytes),
                    tensor.end - tensor.end % kChunkBytes - tile.element_size + 1};
@@ -57,6 +59,8 @@ ByteRange coverable_starts(const GlobalTile& tile, const ByteRange& tensor) {
   return starts;
 }
 
+/// Plans the walk over runs of `items` items each. It starts as many runs along level 1 together as
+/// the threads suffice for. A *sheet* is the runs that share their indices on the levels above 1.
 CopyWalk plan_walk(const TileCopy& copy, std::int64_t items, std::int64_t threads) {
   const TileCopy::Level& level = copy.level[1];
   const std::int64_t in_all_sheets = items * (copy.runs / level.extent);
@@ -89,12 +93,15 @@ std::int64_t GlobalTile::run_bytes() const {
 
 SharedTile::SharedTile(const GlobalTile& tile, Padding padding) : bytes(tile.element_size) {
   const bool has_runs = tile.run_bytes() >= kChunkBytes;
+  // Misaligned runs need a gap between them, so that the chunks that cover one do not reach into
+  // the next.
   const std::int64_t slack = runs_are_aligned(tile, padding) ? 0 : kChunkBytes - tile.element_size;
   int inner = -1;
   for (const int axis : tile.order()) {
     if (has_runs && inner >= 0 &&
         (axis == padding.axis || !continues(tile, tile.stride, inner, axis))) {
       bytes += slack;
+      // Round up to a stride that equals the tensor's modulo a chunk.
       bytes += (tile.stride[axis] - bytes) & (kChunkBytes - 1);
     }
     const bool pads = inner >= 0 && axis == padding.axis && bytes % (2 * padding.bytes) == 0;
@@ -102,14 +109,15 @@ SharedTile::SharedTile(const GlobalTile& tile, Padding padding) : bytes(tile.ele
     bytes = stride[axis] * tile.extent[axis];
     inner = axis;
   }
-  // It starts as far into a chunk as the tile does, and a shifted read may take a chunk more.
+  // The shared tile starts as far into a chunk as the tile does in its tensor. One more chunk
+  // follows it, since a misaligned read takes the two chunks around the bytes that it wants.
   bytes = round_up(bytes + kChunkBytes - tile.alignment, kChunkBytes) + kChunkBytes;
 }
 
 void TileCopy::assign(const GlobalTile& tile, const ByteRange& bytes, const GlobalTile& model,
-                      const SharedTile& image, std::int64_t threads) {
+                      const SharedTile& shared, std::int64_t threads) {
   *this = {};
-  const PerTileAxis counts = merge_axes(*this, tile, image);
+  const PerTileAxis counts = merge_axes(*this, tile, shared);
   const std::int64_t size = tile.element_size;
   has_chunks = level[0].tensor_stride == size && counts[0] * size >= kChunkBytes;
   strides_align = has_chunks;
@@ -123,7 +131,7 @@ void TileCopy::assign(const GlobalTile& tile, const ByteRange& bytes, const Glob
     strides_agree =
         strides_agree && (level[l].tensor_stride - level[l].shared_stride) % kChunkBytes == 0;
   }
-  // The image has room around the model's runs only.
+  // The shared tile has space for covering chunks only around the runs of the model.
   if (tile.stride == model.stride) {
     const ByteRange starts = coverable_starts(tile, bytes);
     first_coverable = starts.begin;
@@ -132,12 +140,14 @@ void TileCopy::assign(const GlobalTile& tile, const ByteRange& bytes, const Glob
 
   run_bytes = u32(counts[0] * size);
   uses_tma = has_chunks && run_bytes >= tuning::kTmaRunBytes;
-  // Misaligned runs take an even number, so that a sector's chunks are in one warp.
+  // A misaligned run is given an even number of chunks, so that the two chunks of a sector are
+  // moved by one warp.
   const bool is_aligned = strides_align && tile.alignment >= kChunkBytes;
   chunks = plan_walk(*this,
                      is_aligned ? ceil_div(run_bytes, kChunkBytes)
                                 : 2 * ceil_div(run_bytes + kChunkBytes - size, kSectorBytes),
                      threads);
+  // A run with chunks has less than a chunk of single elements at each of its two ends.
   elements = plan_walk(*this, has_chunks ? kSectorBytes / size : counts[0], threads);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
-// Cuts the axes of a call into tiles, and finds a tile by its number.
+// Splits the axes of a call into tiles, and finds a tile by its number. The planner calls start()
+// and then add() for each axis. A kernel calls first() and advance(), which reads a tile's number
+// as one digit for each axis that has several tiles.
 
 #include <cstdint>
 #include <limits>
@@ -9,19 +11,22 @@
 
 namespace csl::detail {
 
-/// Where a tile lies in the first `N` operands. One that only counts has a number for an address.
+/// Where a tile lies in the first `N` operands. An operand may have no memory and stand for an
+/// index, such as a coordinate; its `address` is then the index of the tile's first element.
 template <int N>
 struct TilePlace {
   std::uintptr_t address[N];
   TileCounts counts;
-  bool is_overlapped;  ///< On both sides.
+  bool is_overlapped;  ///< Whether the tile overlaps a neighbour on both sides.
 };
 
+/// The tiles of a call with `N` operands.
 template <int N>
 class TileGrid {
  public:
   using Axis = typename Geometry<N>::Axis;
 
+  /// Begins a grid of a single tile with the extents `tile`, at the geometry's addresses.
   void start(const Geometry<N>& geometry, const PerTileAxis& tile) {
     rank_ = 0;
     for (int o = 0; o < N; ++o) {
@@ -32,38 +37,41 @@ class TileGrid {
     }
   }
 
-  /// Adds an axis, slower than those before it, and returns the tiles along it. One that is not an
-  /// axis of the tile has `tile_axis` -1.
+  /// Adds an axis, slower than those before it, and returns the number of tiles along it.
+  /// `tile_axis` says which of the tile's axes it is. It is -1 for any other axis, which has a tile
+  /// for each index.
   ///
-  /// Where runs are misaligned, tiles may `overlap` by a sector. Each sector is then stored whole
-  /// by one of them, which is much faster than in two parts.
+  /// Where runs are misaligned, neighbouring tiles may share `overlap` elements, a sector's worth.
+  /// Each sector can then be stored whole by one tile, which is much faster than in two pieces.
   std::int64_t add(const Axis& axis, int tile_axis, std::int64_t overlap = 0) {
     const std::int64_t each = tile_axis < 0 ? 1 : first_.counts[tile_axis] - overlap;
     const std::int64_t tiles = ceil_div(axis.extent - overlap, each);
     if (tiles > 1) {
-      Cut& cut = cuts_[rank_++];
-      cut.tiles = FastDivisor(u32(lesser<std::int64_t>(tiles, std::numeric_limits<int>::max())));
-      cut.tile_axis = tile_axis;
-      cut.overlapped = overlap > 0 ? u32(tiles - 2) : 0;
-      cut.last_count = u32(axis.extent - (tiles - 1) * each);
+      Split& split = splits_[rank_++];
+      split.tiles = FastDivisor(u32(lesser<std::int64_t>(tiles, std::numeric_limits<int>::max())));
+      split.tile_axis = tile_axis;
+      split.overlapped = overlap > 0 ? u32(tiles - 2) : 0;
+      split.last_count = u32(axis.extent - (tiles - 1) * each);
       for (int o = 0; o < N; ++o) {
-        cut.step[o] = axis.stride[o] * each;
+        split.step[o] = axis.stride[o] * each;
       }
     }
     return tiles;
   }
 
+  /// The number of axes so far that have more than one tile.
   [[nodiscard]] CSL_INLINE int rank() const { return rank_; }
 
   /// The alignment of every tile's first element in an operand.
   [[nodiscard]] std::int64_t alignment(int o) const {
     std::int64_t bytes = alignment_of(first_.address[o], kChunkBytes);
     for (int a = 0; a < rank_; ++a) {
-      bytes = alignment_of(cuts_[a].step[o], bytes);
+      bytes = alignment_of(splits_[a].step[o], bytes);
     }
     return bytes;
   }
 
+  /// The place of tile 0 in the first `Used` operands.
   template <int Used>
   [[nodiscard]] CSL_INLINE TilePlace<Used> first() const {
     TilePlace<Used> place;
@@ -76,24 +84,25 @@ class TileGrid {
     return place;
   }
 
-  /// The tile `number` places on from `place`, counting over the cut axes from `begin` to `end`.
+  /// Moves `place` on by `number` tiles, counting only over the split axes from `begin` up to
+  /// `end`. `place` must be the first tile along those axes.
   template <int Used>
   [[nodiscard]] CSL_INLINE TilePlace<Used> advance(TilePlace<Used> place, std::uint32_t number,
                                                    int begin, int end) const {
     CSL_NO_UNROLL
     for (int a = begin; a < end; ++a) {
-      const Cut& cut = cuts_[a];
-      const std::uint32_t index = number % cut.tiles;
-      number = number / cut.tiles;
+      const Split& split = splits_[a];
+      const std::uint32_t index = number % split.tiles;
+      number = number / split.tiles;
       CSL_UNROLL
       for (int o = 0; o < Used; ++o) {
-        place.address[o] += index * cut.step[o];
+        place.address[o] += index * split.step[o];
       }
-      place.is_overlapped = place.is_overlapped || index - 1 < cut.overlapped;
-      if (index + 1 == cut.tiles.value()) {
+      place.is_overlapped = place.is_overlapped || index - 1 < split.overlapped;
+      if (index + 1 == split.tiles.value()) {
         CSL_UNROLL
         for (int axis = 0; axis < kTileAxes; ++axis) {
-          place.counts[axis] = axis == cut.tile_axis ? cut.last_count : place.counts[axis];
+          place.counts[axis] = axis == split.tile_axis ? split.last_count : place.counts[axis];
         }
       }
     }
@@ -101,20 +110,22 @@ class TileGrid {
   }
 
  private:
-  struct Cut {
+  /// An axis that has more than one tile.
+  struct Split {
     FastDivisor tiles;
     int tile_axis;
-    std::uint32_t last_count;
-    std::uint32_t overlapped;  ///< How many tiles are, from the second on.
-    std::int64_t step[N];
+    std::uint32_t last_count;  ///< The extent of the last tile.
+    std::uint32_t overlapped;  ///< Tiles 1 to this one overlap a neighbour on both sides.
+    std::int64_t step[N];      ///< From one tile's address to the next, in each operand.
   };
 
   TilePlace<N> first_;
   int rank_;
-  Cut cuts_[kMaxRank];
+  Split splits_[kMaxRank];
 };
 
-/// Kernels count blocks, and a block's tiles, in 31 bits.
+/// Returns `tiles`, or throws if it is too large: kernels count blocks, and the tiles of one block,
+/// in 31 bits.
 inline std::uint32_t require_countable(const char* op, std::int64_t tiles) {
   if (tiles > std::numeric_limits<int>::max()) {
     fail(ErrorCode::unsupported, op, "this shape needs ", tiles, " blocks of work; split the call");

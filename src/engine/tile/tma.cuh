@@ -1,7 +1,11 @@
 #pragma once
 
-// Copies of whole chunks by Hopper's copy engine, which take one instruction a run. A block's first
-// warp makes them all. The host does the same with memcpy, and older GPUs do without.
+// Bulk copies by TMA (sm_90 and later), and the synchronisation around a block's loads and stores
+// of tiles. One TMA instruction moves the whole chunks of a run, and a block's first warp issues
+// them all. The host uses memcpy in their place. On older GPUs the threads copy the chunks.
+//
+// TMA reaches shared memory through the async proxy, so a proxy fence must come between the
+// threads' own accesses and a bulk copy that follows them.
 
 #include <cstdint>
 #include <cstring>
@@ -19,14 +23,16 @@ inline constexpr bool kHasTma = false;
 inline constexpr bool kHasTma = true;
 #endif
 
-/// The loads into a block's images. Their barrier is at the start of shared memory.
+/// Tracks the loads into a block's shared tiles, by cp.async and by TMA. Those by TMA signal an
+/// mbarrier at the start of shared memory.
 class TileLoads {
  public:
-  /// Every thread makes one, once in a kernel. Without `uses_tma`, none may call start_tma().
+  /// Every thread constructs one, once in a kernel. start_tma() may be called only if `uses_tma`.
   CSL_INLINE TileLoads(Block block, bool uses_tma)
       : block_(block), barrier_{block, block.shared_begin()}, uses_tma_(kHasTma && uses_tma) {
-    // Only the first warp needs this. But after a warp barrier in a branch on the thread's number,
-    // ptxas stops using uniform registers for addresses, which costs up to a tenth of the time.
+    // Every warp runs the __syncwarp(), though only the first needs it. After a warp barrier in a
+    // branch on the thread's number, ptxas stops using uniform registers for addresses, which costs
+    // up to a tenth of the time.
     if (uses_tma_) {
       if (block.thread() == 0) {
         barrier_.init(kWarpThreads);
@@ -36,19 +42,20 @@ class TileLoads {
     }
   }
 
-  CSL_INLINE void start_tma([[maybe_unused]] std::uint32_t image,
+  CSL_INLINE void start_tma([[maybe_unused]] std::uint32_t shared,
                             [[maybe_unused]] const char* global, std::uint32_t bytes) const {
     barrier_.expect(bytes);
     // With space_cluster this would compile to a call into the driver on sm_120, for which the
     // driver reserves gigabytes of local memory.
-    CSL_FROM_SM_90(ptx::cp_async_bulk(ptx::space_shared, ptx::space_global, block_.shared(image),
+    CSL_FROM_SM_90(ptx::cp_async_bulk(ptx::space_shared, ptx::space_global, block_.shared(shared),
                                       global, bytes, barrier_.get());)
 #ifndef __CUDA_ARCH__
-    memcpy(block_.shared(image), global, bytes);
+    memcpy(block_.shared(shared), global, bytes);
 #endif
   }
 
-  /// Every thread calls this, and may then read the images.
+  /// Waits for all loads that the block has started. Every thread calls this, and may then read the
+  /// shared tiles.
   CSL_INLINE void finish() {
     finish_copies_to_shared();
     if (takes_part()) {
@@ -59,7 +66,7 @@ class TileLoads {
     Block::sync();
   }
 
-  /// Every thread calls this when it is done with the images, before they are loaded again.
+  /// Every thread calls this when it is done with the shared tiles, before they are loaded again.
   CSL_INLINE void release_tiles() const {
     if (uses_tma_) {
       CSL_FROM_SM_90(ptx::fence_proxy_async(ptx::space_shared);)
@@ -68,6 +75,7 @@ class TileLoads {
   }
 
  private:
+  /// Whether this thread waits on the mbarrier. The others wait for it at the block's barrier.
   [[nodiscard]] CSL_INLINE bool takes_part() const {
     return uses_tma_ && block_.thread() < kWarpThreads;
   }
@@ -78,10 +86,12 @@ class TileLoads {
   bool is_odd_phase_ = false;
 };
 
-/// The stores from a block's images. They have read the images when this ends.
+/// Tracks the stores from a block's shared tiles. The destructor waits until the TMA stores that
+/// this thread started have read their shared memory.
 class TileStores {
  public:
-  /// Every thread makes one, when it has written its share.
+  /// Every thread constructs one when it has written its share of the shared tiles. This is a
+  /// barrier for the block.
   CSL_INLINE TileStores(Block block, bool uses_tma) : block_(block), uses_tma_(uses_tma) {
     if (uses_tma) {
       CSL_FROM_SM_90(ptx::fence_proxy_async(ptx::space_shared);)
@@ -99,12 +109,12 @@ class TileStores {
     }
   }
 
-  CSL_INLINE void start_tma([[maybe_unused]] char* global, [[maybe_unused]] std::uint32_t image,
+  CSL_INLINE void start_tma([[maybe_unused]] char* global, [[maybe_unused]] std::uint32_t shared,
                             [[maybe_unused]] std::uint32_t bytes) const {
     CSL_FROM_SM_90(ptx::cp_async_bulk(ptx::space_global, ptx::space_shared, global,
-                                      block_.shared(image), bytes);)
+                                      block_.shared(shared), bytes);)
 #ifndef __CUDA_ARCH__
-    memcpy(global, block_.shared(image), bytes);
+    memcpy(global, block_.shared(shared), bytes);
 #endif
   }
 

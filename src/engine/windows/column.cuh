@@ -1,11 +1,14 @@
 #pragma once
 
-// A thread's column of a window op; see WindowPlan. Each kind has:
+// A thread's column of a window op; see window_plan.hpp. There is a Column for each ColumnAccess,
+// and the ops take it as the template parameter `Kind`. Each has:
 //
-//     kLanes
-//     across(x) + along(y)    the offset of an input
-//     read(offset)            its lanes, as a pack
-//     write(pack)             the next output
+//     kLanes                  the number of lanes
+//     across(x) + along(y)    the address of the first lane's input at these input coordinates
+//     read(address)           returns all lanes of that input, as a pack
+//     write(pack)             writes the next output, and moves on along y
+//
+// A wide column has read_each() in place of read(), since its lanes differ in x.
 
 #include <cstdint>
 
@@ -15,23 +18,26 @@
 
 namespace csl::detail {
 
-/// Where a column starts.
+/// Where a column lies in the call.
 struct ColumnContext {
   const WindowPlan& plan;
   const TilePlace<kWindowOperands>& tile;
-  TileCounts index;  ///< In the tile.
-  std::uint32_t rows;
+  TileCounts index;    ///< Of the column's first output, within the tile.
+  std::uint32_t rows;  ///< The number of its outputs along y.
 
+  /// The coordinates of the column's first output, within the whole output.
   [[nodiscard]] CSL_INLINE std::uint32_t x() const { return tile.address[kOutputX] + index[kX]; }
   [[nodiscard]] CSL_INLINE std::uint32_t y() const { return tile.address[kOutputY] + index[kY]; }
 
-  /// How far a spread column's `lane` is from its first. One past the tile repeats the first.
+  /// The distance along kLaneAxis from a spread column's first lane to `lane`. A lane that would
+  /// lie outside the tile gets 0, and so repeats the work of the first.
   [[nodiscard]] CSL_INLINE std::uint32_t lane_step(int lane) const {
     const std::uint32_t step = lane * plan.spread[kLaneAxis].value();
     return index[kLaneAxis] + step < tile.counts[kLaneAxis] ? step : 0;
   }
 
-  /// The offset for these strides. An input's leaves out x and y.
+  /// The column's offset from the start of the tile, with these strides. For the input it leaves
+  /// out x and y, which across() and along() add.
   template <bool kIsInput, class Stride>
   [[nodiscard]] CSL_INLINE Stride offset(const Stride (&strides)[kTileAxes]) const {
     const Stride across =
@@ -39,25 +45,28 @@ struct ColumnContext {
     return kIsInput ? across : across + index[kX] * strides[kX] + index[kY] * strides[kY];
   }
 
+  /// The address in an operand of the column's first element; for the input, that of x = y = 0.
   [[nodiscard]] CSL_INLINE std::uintptr_t address(WindowOperand o) const {
     return tile.address[o] +
            (o == kWindowInput ? offset<true>(plan.stride[o]) : offset<false>(plan.stride[o]));
   }
 };
 
-/// The images of a tile. The input's address is that of x = y = 0, which may lie outside it.
+/// The addresses of a block's shared tiles. `input` is where x = y = 0 would be, which may lie
+/// outside the shared tile, so that columns can use the input's own coordinates.
 struct WindowTiles {
   std::uint32_t input;
   std::uint32_t output;
 };
 
+/// Addresses a column's inputs in the shared tile.
 class StagedInput {
  public:
-  CSL_INLINE StagedInput(Block block, const ColumnContext& site, WindowTiles images)
+  CSL_INLINE StagedInput(Block block, const ColumnContext& context, WindowTiles shared_tiles)
       : block_(block),
-        origin_(images.input + site.offset<true>(site.plan.input_shared_stride)),
-        x_stride_(site.plan.input_shared_stride[kX]),
-        y_stride_(site.plan.input_shared_stride[kY]) {}
+        origin_(shared_tiles.input + context.offset<true>(context.plan.input_shared_stride)),
+        x_stride_(context.plan.input_shared_stride[kX]),
+        y_stride_(context.plan.input_shared_stride[kY]) {}
 
   [[nodiscard]] CSL_INLINE std::uint32_t across(int x) const { return origin_ + x * x_stride_; }
   [[nodiscard]] CSL_INLINE std::uint32_t along(int y) const { return y * y_stride_; }
@@ -71,10 +80,11 @@ class StagedInput {
   std::uint32_t y_stride_;
 };
 
+/// Stores a column's outputs straight to global memory.
 class DirectOutput {
  public:
-  CSL_INLINE explicit DirectOutput(const ColumnContext& site)
-      : next_(site.address(kWindowOutput)), step_(site.plan.stride[kWindowOutput][kY]) {}
+  CSL_INLINE explicit DirectOutput(const ColumnContext& context)
+      : next_(context.address(kWindowOutput)), step_(context.plan.stride[kWindowOutput][kY]) {}
 
   template <int Bytes>
   CSL_INLINE void write(const Bits<Bytes>& pack) {
@@ -95,8 +105,8 @@ class Column<ColumnAccess::packed, Size> : public StagedInput, public DirectOutp
  public:
   static constexpr int kLanes = kChunkBytes / Size;
 
-  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
-      : StagedInput(block, site, images), DirectOutput(site) {}
+  CSL_INLINE Column(Block block, const ColumnContext& context, WindowTiles shared_tiles)
+      : StagedInput(block, context, shared_tiles), DirectOutput(context) {}
 
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> read(std::uint32_t offset) const {
     return load_bits<kChunkBytes>(block_.shared(offset));
@@ -108,14 +118,15 @@ class Column<ColumnAccess::spread, Size> : public StagedInput {
  public:
   static constexpr int kLanes = lanes_of(ColumnAccess::spread, Size);
 
-  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
-      : StagedInput(block, site, images), step_(site.plan.output_shared_stride[kY]) {
-    const WindowPlan& plan = site.plan;
-    const std::uint32_t first = images.output + site.offset<false>(plan.output_shared_stride);
+  CSL_INLINE Column(Block block, const ColumnContext& context, WindowTiles shared_tiles)
+      : StagedInput(block, context, shared_tiles), step_(context.plan.output_shared_stride[kY]) {
+    const WindowPlan& plan = context.plan;
+    const std::uint32_t first =
+        shared_tiles.output + context.offset<false>(plan.output_shared_stride);
     CSL_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
-      lanes_[lane] = site.lane_step(lane) * plan.input_shared_stride[kLaneAxis];
-      next_[lane] = first + site.lane_step(lane) * plan.output_shared_stride[kLaneAxis];
+      lanes_[lane] = context.lane_step(lane) * plan.input_shared_stride[kLaneAxis];
+      next_[lane] = first + context.lane_step(lane) * plan.output_shared_stride[kLaneAxis];
     }
   }
 
@@ -133,20 +144,21 @@ class Column<ColumnAccess::spread, Size> : public StagedInput {
   }
 
  private:
-  Indices<kLanes> lanes_;
-  Indices<kLanes> next_;
+  Indices<kLanes> lanes_;  ///< The offset in bytes of each lane's input from the first lane's.
+  Indices<kLanes> next_;   ///< The shared address of each lane's next output.
   std::uint32_t step_;
 };
 
-/// For ops that can give each lane an x of its own.
+/// The lanes are neighbouring outputs along x, so the op must find an input x for each of them.
 template <int Size>
 class Column<ColumnAccess::wide, Size> : public StagedInput, public DirectOutput {
  public:
   static constexpr int kLanes = kChunkBytes / Size;
 
-  CSL_INLINE Column(Block block, const ColumnContext& site, WindowTiles images)
-      : StagedInput(block, site, images), DirectOutput(site) {}
+  CSL_INLINE Column(Block block, const ColumnContext& context, WindowTiles shared_tiles)
+      : StagedInput(block, context, shared_tiles), DirectOutput(context) {}
 
+  /// Reads each lane from the shared address `offset_of(lane)`.
   template <class OffsetOf>
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> read_each(const OffsetOf& offset_of) const {
     return pack_lanes<Size, kLanes>(
@@ -159,8 +171,8 @@ class Column<ColumnAccess::direct, Size> : public DirectOutput {
  public:
   static constexpr int kLanes = 1;
 
-  CSL_INLINE Column(Block /*block*/, const ColumnContext& site, WindowTiles /*images*/)
-      : DirectOutput(site), plan_(site.plan), origin_(site.address(kWindowInput)) {}
+  CSL_INLINE Column(Block /*block*/, const ColumnContext& context, WindowTiles /*shared_tiles*/)
+      : DirectOutput(context), plan_(context.plan), origin_(context.address(kWindowInput)) {}
 
   [[nodiscard]] CSL_INLINE std::uintptr_t across(int x) const {
     return origin_ + x * plan_.stride[kWindowInput][kX];

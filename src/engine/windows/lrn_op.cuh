@@ -6,15 +6,17 @@
 
 namespace csl::detail {
 
-/// LRN of any size, over any number of channels.
+/// LRN as a window op, for any size and any number of channels. The channels are y, and there is no
+/// x. It serves the calls that the row engine's LrnKernel does not take.
 template <class T>
 struct LrnOp {
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = false;
-  static constexpr bool kMayWiden = false;
+  static constexpr bool kMayUseWide = false;
 
   LrnFormula<T> formula;
 
+  /// Sums the squares of a window's channels; see slide.cuh.
   template <class Kind>
   struct Fold {
     using Sums = Lanes<T, Kind::kLanes>;
@@ -30,13 +32,14 @@ struct LrnOp {
           [&](int lane) { return widen_lane<T>(pack, lane) * widen_lane<T>(pack, lane); });
     }
 
-    static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
+    static CSL_INLINE Sums combine(const Sums& a, const Sums& b) { return a + b; }
 
     [[nodiscard]] CSL_INLINE auto read(int y) const {
       return column.read(column.across(0) + column.along(y));
     }
 
     CSL_INLINE void emit(const Sums& sums, int y) {
+      // The window starts at channel y, and this is the channel that it normalises.
       const auto pack = read(y - channels.origin.whole);
       bool holds = true;
       Sums results = Sums::of(
@@ -53,9 +56,9 @@ struct LrnOp {
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
-    Fold<Kind> fold{column, *this, site.plan.y};
-    Slide<Kind, Fold<Kind>>(column, site, fold).run_apart();
+  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
+    Fold<Kind> fold{column, *this, context.plan.y};
+    Slide<Kind, Fold<Kind>>(column, context, fold).run_apart();
   }
 };
 

@@ -7,7 +7,7 @@
 namespace csl::detail {
 namespace {
 
-/// Side 0 is the height, and 1 the width.
+/// Checks and describes one axis of the window. `side` is 0 for the height and 1 for the width.
 WindowAxis pool_axis(const char* op, const Dims& shape, const PoolWindow& window, int side) {
   WindowAxis axis;
   axis.extent = require_coordinate(op, "a pooled extent", shape[shape.size() - 2 + side], 0);
@@ -34,8 +34,9 @@ Pooling describe_pooling(const char* op, const Dims& shape, const PoolWindow& wi
         require_coordinate(op, "a padded extent", before_end + window.pad_after[side], 0);
     const std::int64_t stride = window.stride[side];
     const std::int64_t span = (window.size[side] - 1) * window.dilation[side] + 1;
-    const std::int64_t room = padded - span + (window.ceil_mode ? stride - 1 : 0);
-    if (room < 0) {
+    // How far the window can move from its first position.
+    const std::int64_t travel = padded - span + (window.ceil_mode ? stride - 1 : 0);
+    if (travel < 0) {
       fail(ErrorCode::shape_mismatch, op, "a window that spans ", span, " does not fit in axis ",
            shape.size() - 2 + side, " of shape ", shape, ", which is ", padded, " with padding");
     }
@@ -44,7 +45,8 @@ Pooling describe_pooling(const char* op, const Dims& shape, const PoolWindow& wi
       fail(ErrorCode::invalid_argument, op, "the padding (", window.pad_before[side], " and ",
            window.pad_after[side], ") must be less than the window's span of ", span);
     }
-    const std::int64_t last = room / stride;
+    // With ceil_mode, a last window that would start past the input's end is dropped.
+    const std::int64_t last = travel / stride;
     pooling.shape[shape.size() - 2 + side] =
         window.ceil_mode && last * stride >= before_end ? last : last + 1;
   }

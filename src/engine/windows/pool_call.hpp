@@ -5,7 +5,7 @@
 
 namespace csl::detail {
 
-/// Checks the window and the shapes.
+/// Checks a pooling's window and shapes, and describes it as a window op on the last two axes.
 WindowCall pool_call(const char* op, Executor executor, const AnySpan& out, const AnyView& x,
                      const PoolWindow& window);
 

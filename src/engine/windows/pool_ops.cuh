@@ -1,5 +1,7 @@
 #pragma once
 
+// The pooling ops for window_kernel.cuh. Each gives a `Fold` to the sliding window of slide.cuh.
+
 #include <cmath>
 #include <cstdint>
 
@@ -10,16 +12,17 @@
 
 namespace csl::detail {
 
+/// Slides a pooling's window down a column, with fast paths for the heights 3, 2 and 5.
 template <class Kind, class Fold>
-CSL_INLINE void slide_pool(const Kind& column, const ColumnContext& site, Fold& fold) {
-  Slide<Kind, Fold>(column, site, fold).template run<3, 2, 5>();
+CSL_INLINE void slide_pool(const Kind& column, const ColumnContext& context, Fold& fold) {
+  Slide<Kind, Fold>(column, context, fold).template run<3, 2, 5>();
 }
 
 template <class T>
 struct MaxPoolOp {
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = true;
-  static constexpr bool kMayWiden = false;
+  static constexpr bool kMayUseWide = false;
 
   template <class Kind>
   struct Fold {
@@ -30,24 +33,26 @@ struct MaxPoolOp {
       return splat<sizeof(Pack)>(bit_cast<Bits<kSize>>(numeric_cast<T>(-INFINITY)));
     }
     static CSL_INLINE Pack take(const Pack& pack, const Tap& /*tap*/) { return pack; }
-    static CSL_INLINE Pack merge(const Pack& a, const Pack& b) { return pack_maximum<T>(a, b); }
+    static CSL_INLINE Pack combine(const Pack& a, const Pack& b) { return pack_maximum<T>(a, b); }
     CSL_INLINE void emit(const Pack& total, int /*y*/) { column.write(total); }
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
     Fold<Kind> fold{column};
-    slide_pool(column, site, fold);
+    slide_pool(column, context, fold);
   }
 };
 
+/// Max pooling that also writes each maximum's row-major index in the input. The first NaN wins, or
+/// else the first maximum. A window with no tap inside the input gets the index -1.
 template <class T>
 struct IndexedMaxPoolOp {
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = false;
-  static constexpr bool kMayWiden = false;
+  static constexpr bool kMayUseWide = false;
 
-  bool has_wide_indices;
+  bool has_wide_indices;  ///< Whether the indices are i64 and not i32.
 
   template <class Kind>
   struct Fold {
@@ -55,13 +60,13 @@ struct IndexedMaxPoolOp {
 
     struct Best {
       Values top;
-      int at[Kind::kLanes];  ///< In the plane, or -1.
+      int at[Kind::kLanes];  ///< The index of `top` in its x-y plane, or -1 for none yet.
     };
 
     Kind& column;
-    const ColumnContext& site;
+    const ColumnContext& context;
     bool has_wide_indices;
-    std::uintptr_t next_index;
+    std::uintptr_t next_index;  ///< The address for the first lane's next index.
 
     static CSL_INLINE Best all_at(const Values& values, int at) {
       Best best{values, {}};
@@ -79,10 +84,10 @@ struct IndexedMaxPoolOp {
     [[nodiscard]] CSL_INLINE Best take(const Bits<kSize * Kind::kLanes>& pack,
                                        const Tap& tap) const {
       return all_at(Values::of([&](int lane) { return widen_lane<T>(pack, lane); }),
-                    tap.y * site.plan.x.extent + tap.x);
+                    tap.y * context.plan.x.extent + tap.x);
     }
 
-    static CSL_INLINE Best merge(Best best, const Best& later) {
+    static CSL_INLINE Best combine(Best best, const Best& later) {
       CSL_UNROLL
       for (int lane = 0; lane < Kind::kLanes; ++lane) {
         if (best.at[lane] < 0 || math::beats(later.top[lane], best.top[lane])) {
@@ -95,12 +100,12 @@ struct IndexedMaxPoolOp {
 
     CSL_INLINE void emit(const Best& best, int /*y*/) {
       column.write(best.top.pack());
-      const auto& strides = site.plan.stride;
+      const auto& strides = context.plan.stride;
       CSL_UNROLL
       for (int lane = 0; lane < Kind::kLanes; ++lane) {
-        const std::uint32_t step = site.lane_step(lane);
+        const std::uint32_t step = context.lane_step(lane);
         const std::uint64_t plane =
-            site.address(kPlaneIndex) + step * strides[kPlaneIndex][kLaneAxis];
+            context.address(kPlaneIndex) + step * strides[kPlaneIndex][kLaneAxis];
         const std::uint64_t index = best.at[lane] < 0 ? ~std::uint64_t{0} : plane + best.at[lane];
         char* const target =
             in_global_memory(pointer_to(next_index + step * strides[kIndexOutput][kLaneAxis]));
@@ -112,20 +117,22 @@ struct IndexedMaxPoolOp {
   };
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
-    Fold<Kind> fold{column, site, has_wide_indices, site.address(kIndexOutput)};
-    Slide<Kind, Fold<Kind>>(column, site, fold).template run<3, 2>();
+  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
+    Fold<Kind> fold{column, context, has_wide_indices, context.address(kIndexOutput)};
+    Slide<Kind, Fold<Kind>>(column, context, fold).template run<3, 2>();
   }
 };
 
+/// Average pooling. It sums plainly, and sums a column again with scaling if a mean is not finite.
 template <class T>
 struct AveragePoolOp {
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = true;
-  static constexpr bool kMayWiden = false;
+  static constexpr bool kMayUseWide = false;
   static constexpr bool kMayOverflow = kNeedsScaling<T>;
 
-  /// The places that count, padding included if that does.
+  /// The input coordinates that count towards a mean's divisor. They include the padding if the
+  /// call counts it.
   Interval counted_x;
   Interval counted_y;
 
@@ -136,9 +143,10 @@ struct AveragePoolOp {
     Kind& column;
     const WindowAxis& along_y;
     Interval counted_y;
-    int width;
+    int width;  ///< The number of taps along x that count, which is the same for the whole column.
+    /// The reciprocal of the divisor, for a window whose rows all count.
     Wide<T> usual_scale = scale_for(along_y.taps);
-    bool is_finite = true;  ///< Of all the means so far.
+    bool is_finite = true;  ///< Whether all the means so far are finite.
 
     [[nodiscard]] CSL_INLINE Wide<T> scale_for(int height) const {
       return math::quotient<T>(1, static_cast<Wide<T>>(width) * static_cast<Wide<T>>(height));
@@ -152,8 +160,9 @@ struct AveragePoolOp {
       });
     }
 
-    static CSL_INLINE Sums merge(const Sums& a, const Sums& b) { return a + b; }
+    static CSL_INLINE Sums combine(const Sums& a, const Sums& b) { return a + b; }
 
+    /// The reciprocal of the divisor, for the window that starts at input row `y`.
     [[nodiscard]] CSL_INLINE Wide<T> scale_at(int y) const {
       if (y < counted_y.begin || y + along_y.reach() >= counted_y.end) {
         const Interval taps = along_y.taps_inside(y, counted_y);
@@ -172,7 +181,8 @@ struct AveragePoolOp {
     }
   };
 
-  /// Also sums the inputs over 2^64, for the windows whose plain sum overflows.
+  /// Keeps a second sum, of the inputs divided by 2^64, and uses it where the plain sum is not
+  /// finite.
   template <class Kind>
   struct CarefulFold {
     using Plain = Fold<Kind>;
@@ -192,7 +202,7 @@ struct AveragePoolOp {
       return {values, Sums::of([&](int lane) { return values[lane] * Wide<T>{0x1p-64}; })};
     }
 
-    static CSL_INLINE Both merge(const Both& a, const Both& b) {
+    static CSL_INLINE Both combine(const Both& a, const Both& b) {
       return {a.plain + b.plain, a.scaled + b.scaled};
     }
 
@@ -203,7 +213,8 @@ struct AveragePoolOp {
                            if (std::isfinite(sums.plain[lane])) {
                              return sums.plain[lane] * scale;
                            }
-                           // The mean of finite values may round up to infinity.
+                           // The mean of finite values may round up to infinity, so it is clamped
+                           // unless an input was infinite.
                            const Wide<T> mean = sums.scaled[lane] * scale * Wide<T>{0x1p64};
                            return std::isinf(sums.scaled[lane])
                                       ? mean
@@ -214,24 +225,24 @@ struct AveragePoolOp {
 
   /// Returns whether the means are right, which they are if all are finite.
   template <class Kind>
-  CSL_INLINE bool walk(Kind& column, const ColumnContext& site) const {
-    Fold<Kind> fold = start(column, site);
-    slide_pool(column, site, fold);
+  CSL_INLINE bool walk(Kind& column, const ColumnContext& context) const {
+    Fold<Kind> fold = start(column, context);
+    slide_pool(column, context, fold);
     return fold.is_finite;
   }
 
   template <class Kind>
-  CSL_INLINE void walk_carefully(Kind& column, const ColumnContext& site) const {
-    CarefulFold<Kind> fold{start(column, site)};
-    Slide<Kind, CarefulFold<Kind>>(column, site, fold).run_apart();
+  CSL_INLINE void walk_carefully(Kind& column, const ColumnContext& context) const {
+    CarefulFold<Kind> fold{start(column, context)};
+    Slide<Kind, CarefulFold<Kind>>(column, context, fold).run_apart();
   }
 
   template <class Kind>
-  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnContext& site) const {
-    const WindowAxis& x = site.plan.x;
+  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnContext& context) const {
+    const WindowAxis& x = context.plan.x;
     const Interval taps =
-        x.taps_inside(x.origin.whole + static_cast<int>(site.x()) * x.step.whole, counted_x);
-    return {column, site.plan.y, counted_y, taps.end - taps.begin};
+        x.taps_inside(x.origin.whole + static_cast<int>(context.x()) * x.step.whole, counted_x);
+    return {column, context.plan.y, counted_y, taps.end - taps.begin};
   }
 };
 

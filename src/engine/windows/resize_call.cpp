@@ -9,7 +9,7 @@
 namespace csl::detail {
 namespace {
 
-/// Output index i lies at origin + i * step.
+/// Output index i lies at the input coordinate origin + i * step.
 struct Mapping {
   long double origin;
   long double step;
@@ -21,15 +21,16 @@ struct Ratio {
   long double inputs;
 };
 
-/// The fraction that a scale such as 0.2 or 1/3 was rounded from, as a double or as ONNX's float.
-/// Of the fractions that round to it, that is the one least likely to do so by chance: the quotient
-/// of the `extents`, a short decimal or a simple fraction. If there is none, it is the scale
-/// itself.
+/// Recovers the fraction that a scale such as 0.2 or 1/3 was rounded from, as a double or as ONNX's
+/// float. The candidates are the quotient of the `extents`, short decimals and simple fractions. Of
+/// those that round to the scale, it takes the one least likely to do so by chance. If there is
+/// none, it returns the scale itself.
 Ratio intended_scale(double scale, const Ratio& extents) {
   const bool is_float = static_cast<float>(scale) == scale;
   Ratio best{scale, 1};
   long double fewest = is_float ? 0x1p24L : 0x1p48L;
-  // `rivals` is about how many candidates of this kind are as simple.
+  // `rivals` is about how many candidates of the same kind are as simple as this one. The fewer
+  // there are, the less likely it is that a match is chance.
   const auto consider = [&](const Ratio& ratio, long double rivals) {
     const long double value = ratio.outputs / ratio.inputs;
     if (rivals < fewest && (is_float ? static_cast<float>(value) == scale
@@ -42,7 +43,7 @@ Ratio intended_scale(double scale, const Ratio& extents) {
   for (long double unit = 1; scale * unit < fewest; unit *= 10) {
     consider({std::round(scale * unit), unit}, scale * unit);
   }
-  // The convergents of its continued fraction.
+  // The simple fractions are the convergents of the scale's continued fraction.
   Ratio previous{1, 0};
   Ratio convergent{std::floor(scale), 1};
   for (long double rest = scale - convergent.outputs; rest > 0 && convergent.inputs < fewest;) {
@@ -75,7 +76,8 @@ Mapping map_coordinates(const char* op, ResizeCoordinates coordinates, long doub
        static_cast<int>(coordinates));
 }
 
-/// What makes the floor of a position round it in this way. `slack` is more than its error.
+/// The amount to add to a position so that taking its floor rounds it as `rounding` says. `slack`
+/// must exceed the position's error, so that exact ties and whole numbers fall on the right side.
 long double rounding_shift(const char* op, NearestRounding rounding, long double slack) {
   switch (rounding) {
     case NearestRounding::half_down:
@@ -105,17 +107,17 @@ WindowAxis resize_axis(const char* op, std::int64_t inputs, std::int64_t outputs
   if (inputs == 0 || outputs == 0) {
     return axis;
   }
-  // Scales are floats in ONNX, so their products may round either way.
   if (!(scale >= 0)) {
     fail(ErrorCode::invalid_argument, op, "a scale of ", scale, " is not 0 or more");
   }
+  // Scales are floats in ONNX, so the product of a scale and an extent may round either way.
   if (scale != 0 && !(std::fabs(scale * axis.extent - static_cast<double>(outputs)) <= 1)) {
     fail(ErrorCode::shape_mismatch, op, "a scale of ", scale, " does not take an extent of ",
          inputs, " to ", outputs);
   }
   Ratio ratio{static_cast<long double>(outputs), static_cast<long double>(inputs)};
   if (scale != 0) {
-    // Only the choice of a nearest pixel turns on the last bit of a scale.
+    // The last bit of a scale matters only where it decides which pixel is the nearest.
     ratio = taps == 1 ? intended_scale(scale, ratio) : Ratio{scale, 1};
   }
   const Mapping map = map_coordinates(op, options.coordinates, inputs, outputs, ratio);
@@ -124,7 +126,8 @@ WindowAxis resize_axis(const char* op, std::int64_t inputs, std::int64_t outputs
   if (furthest >= kMaxCoordinate) {
     fail(ErrorCode::invalid_argument, op, "a scale of ", scale, " reaches too far past the input");
   }
-  // A position that is exactly whole must not fall short of that.
+  // Fixed point has a small error. The slack keeps a position that should be a whole number from
+  // falling just short of it.
   const long double slack = std::max(inputs, outputs) * 0x1p-61L;
   axis.origin =
       fixed_point(map.origin + (taps == 1 ? rounding_shift(op, options.rounding, slack) : slack));

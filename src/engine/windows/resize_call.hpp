@@ -5,7 +5,8 @@
 
 namespace csl::detail {
 
-/// Checks the options and the shapes. `taps` is 1 for nearest and 2 for bilinear.
+/// Checks a resize's options and shapes, and describes it as a window op on the last two axes.
+/// `taps` is 1 for nearest and 2 for bilinear.
 WindowCall resize_call(const char* op, Executor executor, const AnySpan& out, const AnyView& x,
                        const ResizeOptions& options, int taps);
 

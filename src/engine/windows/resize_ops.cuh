@@ -1,5 +1,8 @@
 #pragma once
 
+// The resizing ops for window_kernel.cuh. Each finds its column's inputs along x once, and then
+// walks down y, reusing an input row for as long as successive outputs need it.
+
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -10,7 +13,8 @@
 
 namespace csl::detail {
 
-/// One input of each lane, in any row. The lanes of all but a wide column share their x.
+/// Remembers an input x for each lane, and reads the lanes from any input row. Only a wide column
+/// needs an x for each lane; in the others, all lanes share one.
 template <class Kind>
 class Sources {
  public:
@@ -32,26 +36,27 @@ class Sources {
   decltype(std::declval<Kind>().across(0)) offsets_[kCount];
 };
 
-/// The axes' origins hold the rounding.
+/// Nearest-neighbour resizing. resize_call() has added the rounding mode's shift to each axis's
+/// origin, so the whole part of a position is the input to take.
 template <int Size>
 struct NearestOp {
   static constexpr int kSize = Size;
   static constexpr bool kMayPack = true;
-  static constexpr bool kMayWiden = true;
+  static constexpr bool kMayUseWide = true;
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
-    const WindowAxis& x = site.plan.x;
-    const WindowAxis& y = site.plan.y;
+  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
+    const WindowAxis& x = context.plan.x;
+    const WindowAxis& y = context.plan.y;
     Sources<Kind> sources;
-    Position position = x.at(site.x());
+    Position position = x.at(context.x());
     CSL_UNROLL
     for (int lane = 0; lane < Sources<Kind>::kCount; ++lane, position += x.step) {
       sources.set(column, lane, x.nearest_inside(position.whole));
     }
-    position = y.at(site.y());
+    position = y.at(context.y());
     CSL_NO_UNROLL
-    for (std::uint32_t left = site.rows; left > 0;) {
+    for (std::uint32_t left = context.rows; left > 0;) {
       const int source = position.whole;
       const auto pack = sources.read(column, y.nearest_inside(source));
       CSL_NO_UNROLL
@@ -68,15 +73,16 @@ struct BilinearOp {
   using Real = Wide<T>;
   static constexpr int kSize = sizeof(T);
   static constexpr bool kMayPack = true;
-  static constexpr bool kMayWiden = true;
+  static constexpr bool kMayUseWide = true;
 
-  /// Two neighbours, and the weight of the second.
+  /// The two inputs on either side of a position along one axis, and the weight of `high`.
   struct Blend {
     int low;
     int high;
     Real weight;
 
-    /// An input that stands alone is blended with itself, so no infinity meets a weight of 0.
+    /// Where only one input counts, on a whole position or past an edge, it is blended with itself
+    /// at a weight of 1/2. A weight of 0 would turn an infinite input into NaN.
     CSL_INLINE Blend(const WindowAxis& axis, const Position& position) {
       const auto top_bits = static_cast<std::uint32_t>(position.fraction >> 32);
       low = axis.nearest_inside(position.whole);
@@ -92,16 +98,16 @@ struct BilinearOp {
   }
 
   template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& site) const {
+  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
     using Values = Lanes<T, Kind::kLanes>;
     constexpr int kCount = Sources<Kind>::kCount;
     Sources<Kind> lefts;
     Sources<Kind> rights;
     Real weights[kCount];
-    Position position = site.plan.x.at(site.x());
+    Position position = context.plan.x.at(context.x());
     CSL_UNROLL
-    for (int lane = 0; lane < kCount; ++lane, position += site.plan.x.step) {
-      const Blend across(site.plan.x, position);
+    for (int lane = 0; lane < kCount; ++lane, position += context.plan.x.step) {
+      const Blend across(context.plan.x, position);
       lefts.set(column, lane, across.low);
       rights.set(column, lane, across.high);
       weights[lane] = across.weight;
@@ -114,20 +120,21 @@ struct BilinearOp {
       });
     };
 
+    // `upper` and `lower` are two input rows, already blended along x. `blended` has their y.
     Values upper{};
     Values lower{};
-    Interval held{-1, -1};
-    position = site.plan.y.at(site.y());
+    Interval blended{-1, -1};
+    position = context.plan.y.at(context.y());
     CSL_NO_UNROLL
-    for (std::uint32_t row = 0; row < site.rows; ++row, position += site.plan.y.step) {
-      const Blend along(site.plan.y, position);
-      if (along.low != held.begin) {
-        upper = along.low == held.end ? lower : blend_row(along.low);
+    for (std::uint32_t row = 0; row < context.rows; ++row, position += context.plan.y.step) {
+      const Blend along(context.plan.y, position);
+      if (along.low != blended.begin) {
+        upper = along.low == blended.end ? lower : blend_row(along.low);
       }
-      if (along.high != held.end) {
+      if (along.high != blended.end) {
         lower = blend_row(along.high);
       }
-      held = {along.low, along.high};
+      blended = {along.low, along.high};
       column.write(
           Values::of([&](int lane) { return mix(upper[lane], lower[lane], along.weight); }).pack());
     }

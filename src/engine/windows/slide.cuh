@@ -1,17 +1,20 @@
 #pragma once
 
-// Slides a window down a column. What it reduces is up to a `Fold`, which has:
+// Slides a window down a column, and reduces the inputs under it for each output. The reduction is
+// given by a `Fold`, which has:
 //
-//     none()                  the total of no inputs
-//     take(pack, tap)         that of one
-//     merge(earlier, later)
-//     emit(total, y)          writes the output whose window starts at y
+//     none()                     returns the total of no inputs
+//     take(pack, tap)            returns the total of one input
+//     combine(earlier, later)    returns the total of two totals, given in row-major order
+//     emit(total, y)             writes the output whose window starts at input row y
 
 #include "engine/windows/column.cuh"
 
 namespace csl::detail {
 
-/// An input of a window. To save branches, a tap in the padding repeats the nearest one inside.
+/// The coordinates of one input of a window. To save branches, run_overlapped() replaces a tap that
+/// lies in the padding, or beyond the window's width, by the nearest real one, and sets
+/// `is_repeated`. A repeat does not change a maximum, but a sum must count it as zero.
 struct Tap {
   int x;
   int y;
@@ -30,16 +33,17 @@ struct Tap {
 template <class Kind, class Fold>
 class Slide {
  public:
-  CSL_INLINE Slide(const Kind& column, const ColumnContext& site, Fold& fold)
+  CSL_INLINE Slide(const Kind& column, const ColumnContext& context, Fold& fold)
       : column_(column),
-        x_(site.plan.x),
-        y_(site.plan.y),
+        x_(context.plan.x),
+        y_(context.plan.y),
         fold_(fold),
-        rows_(site.rows),
-        first_x_(x_.origin.whole + static_cast<int>(site.x()) * x_.step.whole),
-        first_y_(y_.origin.whole + static_cast<int>(site.y()) * y_.step.whole) {}
+        rows_(context.rows),
+        first_x_(x_.origin.whole + static_cast<int>(context.x()) * x_.step.whole),
+        first_y_(y_.origin.whole + static_cast<int>(context.y()) * y_.step.whole) {}
 
-  /// Windows of these heights get code of their own, if they are no wider than high.
+  /// Writes the column's outputs. A window of one of these heights takes an unrolled fast path, if
+  /// it is not dilated and neither its width nor its stride along y exceeds its height.
   template <int kHeight, int... kHeights>
   CSL_INLINE void run() const {
     if (y_.taps == kHeight && x_.taps <= kHeight && y_.step.whole <= kHeight &&
@@ -52,6 +56,7 @@ class Slide {
     }
   }
 
+  /// The general path, which reduces each window by itself and visits only taps inside the input.
   CSL_INLINE void run_apart() const {
     const auto inputs = [](const WindowAxis& axis, int first) {
       const Interval taps = axis.taps_inside(first, {0, axis.extent});
@@ -67,7 +72,7 @@ class Slide {
       for (const int y : inputs(y_, window)) {
         CSL_NO_UNROLL
         for (const int x : xs) {
-          total = fold_.merge(total, take({x, y, false}));
+          total = fold_.combine(total, take({x, y, false}));
         }
       }
       fold_.emit(total, window);
@@ -81,6 +86,7 @@ class Slide {
     return fold_.take(column_.read(column_.across(tap.x) + column_.along(tap.y)), tap);
   }
 
+  /// Reduces the window's taps in input row `y`. The window must be at most `kWidth` wide.
   template <int kWidth>
   [[nodiscard]] CSL_INLINE Total reduce_row(int y) const {
     const auto take_tap = [&](int tap) {
@@ -90,12 +96,13 @@ class Slide {
     Total total = take_tap(0);
     CSL_UNROLL
     for (int tap = 1; tap < kWidth; ++tap) {
-      total = fold_.merge(total, take_tap(tap));
+      total = fold_.combine(total, take_tap(tap));
     }
     return total;
   }
 
-  /// Reduces each input row once. `open[k]` is the total of the last k + 1 rows.
+  /// The fast path, which reduces each input row once, however many windows have it. `open[k]` is
+  /// the total of the last k + 1 rows, so `open[kHeight - 1]` is that of a whole window.
   template <int kHeight>
   CSL_INLINE void run_overlapped() const {
     Total open[kHeight] = {};
@@ -108,7 +115,7 @@ class Slide {
         const Total row = reduce_row<kHeight>(y);
         CSL_UNROLL
         for (int k = kHeight - 1; k > 0; --k) {
-          open[k] = fold_.merge(open[k - 1], row);
+          open[k] = fold_.combine(open[k - 1], row);
         }
         open[0] = row;
       } while (++y < window + kHeight);
@@ -121,7 +128,7 @@ class Slide {
   const WindowAxis& y_;
   Fold& fold_;
   std::uint32_t rows_;
-  int first_x_;
+  int first_x_;  ///< The input coordinates of the first window's first tap, which may be padding.
   int first_y_;
 };
 

@@ -6,13 +6,13 @@
 
 namespace csl::detail {
 
-/// Coordinates along a window's axes, padding included, stay below this.
+/// Coordinates along a window's axes, padding included, stay below this, so kernels use `int`.
 inline constexpr std::int64_t kMaxCoordinate = std::int64_t{1} << 30;
 
-/// A place between the input's elements, in fixed point.
+/// A coordinate in the input that may lie between two elements, in fixed point.
 struct Position {
   int whole;
-  std::uint64_t fraction;
+  std::uint64_t fraction;  ///< In units of 2^-64.
 
   CSL_INLINE void operator+=(const Position& step) {
     fraction += step.fraction;
@@ -20,21 +20,23 @@ struct Position {
   }
 };
 
-/// Indices from `begin` to `end`.
+/// The indices from `begin` up to, but not including, `end`.
 struct Interval {
   int begin;
   int end;
 };
 
-/// Which inputs an output index takes along one axis: `taps` of them, `dilation` apart, from the
-/// whole part of origin + index * step on.
+/// Says which inputs each output reads along one axis. Output `index` reads `taps` inputs that lie
+/// `dilation` apart, the first at the whole part of `origin + index * step`. For a pooling, `step`
+/// is the stride and `origin` is minus the padding. For a resize, both may have fractions.
 struct WindowAxis {
   Position origin{};
   Position step{1, 0};
   int taps = 1;
   FastDivisor dilation{1};
-  int extent = 1;  ///< The input's.
+  int extent = 1;  ///< Of the input.
 
+  /// Returns `origin + index * step`, exactly.
   [[nodiscard]] CSL_INLINE Position at(std::uint32_t index) const {
     const std::uint64_t low = index * (step.fraction & 0xffffffff);
     const std::uint64_t high = index * (step.fraction >> 32) + (low >> 32);
@@ -43,7 +45,7 @@ struct WindowAxis {
     return position;
   }
 
-  /// From a window's first tap to its last.
+  /// The distance from a window's first tap to its last.
   [[nodiscard]] CSL_INLINE int reach() const {
     return (taps - 1) * static_cast<int>(dilation.value());
   }
@@ -52,7 +54,7 @@ struct WindowAxis {
     return clamped(index, 0, extent - 1);
   }
 
-  /// The taps of the window at `first` that lie inside `range`.
+  /// For the window whose first tap is at `first`, the numbers of the taps that lie inside `range`.
   [[nodiscard]] CSL_INLINE Interval taps_inside(int first, Interval range) const {
     const auto taps_before = [&](int index) {
       const int distance = clamped(index - first, 0, reach() + 1);
@@ -61,13 +63,13 @@ struct WindowAxis {
     return {taps_before(range.begin), taps_before(range.end)};
   }
 
-  /// The inputs that `count` outputs from `first` on take.
+  /// The range of inputs that is read by the `count` outputs from `first` on.
   [[nodiscard]] CSL_INLINE Interval sources(std::uint32_t first, std::uint32_t count) const {
     return {nearest_inside(at(first).whole),
             nearest_inside(at(first + count - 1).whole + reach()) + 1};
   }
 
-  /// The most that sources() can hold.
+  /// An upper bound on the length of sources(first, count), whatever `first` is.
   [[nodiscard]] std::int64_t most_sources(std::int64_t count) const {
     WindowAxis worst = *this;
     worst.origin = {0, step.fraction == 0 ? 0 : ~std::uint64_t{0}};

@@ -33,6 +33,7 @@ std::optional<WindowWork> WindowCall::validate() const {
   arguments.read({"input"}, operand_of(in));
   arguments.write({"output"}, operand_of(out));
 
+  // Operands that are unused, and the coordinates, have address 0 and no strides so far.
   const Layout nothing;
   const Layout row_major = indices != nullptr ? Layout(in.shape()) : nothing;
   std::array<Operand, kWindowOperands> operands;
@@ -46,6 +47,7 @@ std::optional<WindowWork> WindowCall::validate() const {
   }
 
   Dims others = in.shape();
+  // Takes x or y out of `others`. The operand `coordinate` counts the outputs along that axis.
   const auto take_axis = [&](int axis, WindowOperand coordinate) {
     WindowWork::Axis taken{1, {}};
     if (axis >= 0) {

@@ -7,17 +7,18 @@
 
 namespace csl::detail {
 
-/// A window op's call, checked and at its simplest.
+/// A window op's call after validation, in the form that the planner takes.
 struct WindowWork {
   using Axis = Geometry<kWindowOperands>::Axis;
 
   const char* op;
-  Geometry<kWindowOperands> others;  ///< All axes but x and y.
-  Axis along_x;                      ///< With the output's extent.
-  Axis along_y;
+  /// All axes but x and y, merged where possible, from the input's fastest to its slowest.
+  Geometry<kWindowOperands> others;
+  Axis along_x;  ///< The output's extent along x, and each operand's stride.
+  Axis along_y;  ///< The same for y.
   WindowAxis x;
   WindowAxis y;
-  ByteRange input_bytes;
+  ByteRange input_bytes;  ///< The memory that the input spans.
 };
 
 /// The arguments of a window op, whose shapes the op has checked.
@@ -27,19 +28,19 @@ struct WindowCall {
   const AnySpan& out;
   const AnyView& in;
   int y_axis;
-  int x_axis;  ///< -1 for none.
+  int x_axis;  ///< -1 if the window has only one axis, as for LRN.
   WindowAxis y;
   WindowAxis x;
-  const AnySpan* indices = nullptr;
+  const AnySpan* indices = nullptr;  ///< Where max pooling writes its indices, if anywhere.
 
-  /// Checks the types and the memory. Empty if there is nothing to do.
+  /// Checks the dtypes and the operands' memory. Returns nothing if the output is empty.
   [[nodiscard]] std::optional<WindowWork> validate() const;
 };
 
 /// Refuses a tensor of fewer than two axes.
 void require_planes(const char* op, const Dims& shape);
 
-/// `value` as a coordinate, if it is from `least` to kMaxCoordinate.
+/// Returns `value` as an `int`. Throws unless it is at least `least` and below kMaxCoordinate.
 int require_coordinate(const char* op, const char* name, std::int64_t value, std::int64_t least);
 
 }  // namespace csl::detail

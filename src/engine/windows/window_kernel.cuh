@@ -1,10 +1,13 @@
 #pragma once
 
-// The kernel for WindowPlan, which explains the scheme. An op has:
+// The kernel of the window ops; window_plan.hpp explains the scheme. A block loads the inputs of
+// its tile, its threads walk the tile's columns, and, if the columns are spread, it copies the
+// outputs from shared memory. An op has:
 //
-//     kSize                  the bytes of an element
-//     kMayPack, kMayWiden    whether it takes packed columns, and wide ones
-//     walk(column, site)     writes the column's outputs
+//     kSize                    the bytes of an element
+//     kMayPack                 whether it supports ColumnAccess::packed
+//     kMayUseWide              whether it supports ColumnAccess::wide
+//     walk(column, context)    computes and writes the column's outputs
 //
 // If it also sets kMayOverflow, walk() returns false for a column that it may have got wrong, and
 // walk_carefully() then writes that column again.
@@ -28,7 +31,8 @@ inline constexpr bool kMayOverflow<Op, std::enable_if_t<Op::kMayOverflow>> = tru
 template <class Op, ColumnAccess kAccess>
 struct WindowKernel {
   static constexpr int kThreads = kMaxWindowThreads;
-  /// The second walk must not cost the first one a block on each SM.
+  /// Caps the registers, or is 0 for no cap. Without it, the registers of the rarely needed
+  /// walk_carefully() would leave space for one block fewer on each SM.
   static constexpr int kRegisters =
       kMayOverflow<Op> && Op::kSize == 2 && kAccess == ColumnAccess::packed ? 72 : 0;
 
@@ -40,33 +44,36 @@ struct WindowKernel {
   CSL_INLINE void operator()(Block block) const {
     const Place tile =
         plan.grid.advance(plan.grid.first<kWindowOperands>(), block.index(), 0, plan.grid.rank());
-    WindowTiles images{};
+    WindowTiles shared_tiles{};
     if constexpr (kAccess == ColumnAccess::direct) {
       block.await_inputs();
     } else {
-      images = {load(block, tile),
-                shared_origin(block, plan.output_shared_begin, tile.address[kWindowOutput])};
+      shared_tiles = {load(block, tile),
+                      shared_origin(block, plan.output_shared_begin, tile.address[kWindowOutput])};
     }
     CSL_NO_UNROLL
     for (const std::uint32_t number : block.share(plan.columns)) {
       if constexpr (kMayOverflow<Op>) {
         bool is_right = true;
-        with_column(block, tile, images, number, [&](auto& column, const ColumnContext& site) {
-          is_right = op.walk(column, site);
-        });
+        with_column(block, tile, shared_tiles, number,
+                    [&](auto& column, const ColumnContext& context) {
+                      is_right = op.walk(column, context);
+                    });
         if (CSL_UNLIKELY(!is_right)) {
-          with_column(
-              block, tile, images, opaque(number),
-              [&](auto& column, const ColumnContext& site) { op.walk_carefully(column, site); });
+          // opaque() has the column worked out anew, and not kept in registers for this rare case.
+          with_column(block, tile, shared_tiles, opaque(number),
+                      [&](auto& column, const ColumnContext& context) {
+                        op.walk_carefully(column, context);
+                      });
         }
       } else {
-        with_column(block, tile, images, number,
-                    [&](auto& column, const ColumnContext& site) { op.walk(column, site); });
+        with_column(block, tile, shared_tiles, number,
+                    [&](auto& column, const ColumnContext& context) { op.walk(column, context); });
       }
     }
     if constexpr (kAccess == ColumnAccess::spread) {
       const TileMover<Op::kSize> mover(block, plan.output, tile.address[kWindowOutput],
-                                       images.output, tile.counts);
+                                       shared_tiles.output, tile.counts);
       mover.start_store(TileStores(block, plan.output.uses_tma));
     }
   }
@@ -74,7 +81,8 @@ struct WindowKernel {
  private:
   using Place = TilePlace<kWindowOperands>;
 
-  /// Returns WindowTiles::input.
+  /// Stages the tile's inputs and waits for them. Returns WindowTiles::input, the shared address
+  /// that the input at x = y = 0 would have.
   [[nodiscard]] CSL_INLINE std::uint32_t load(Block block, const Place& tile) const {
     const Interval xs = plan.stages_all_x ? Interval{0, plan.x.extent}
                                           : plan.x.sources(tile.address[kOutputX], tile.counts[kX]);
@@ -86,19 +94,20 @@ struct WindowKernel {
     const std::uintptr_t address = tile.address[kWindowInput] +
                                    xs.begin * plan.stride[kWindowInput][kX] +
                                    ys.begin * plan.stride[kWindowInput][kY];
-    const std::uint32_t image = shared_origin(block, kTilesBegin, address);
-    const TileMover<Op::kSize> mover(block, plan.input, address, image, counts);
+    const std::uint32_t shared = shared_origin(block, kTilesBegin, address);
+    const TileMover<Op::kSize> mover(block, plan.input, address, shared, counts);
     TileLoads loads(block, plan.input.uses_tma);
     block.await_inputs();
     mover.start_load(loads);
     loads.finish();
-    return image - xs.begin * plan.input_shared_stride[kX] -
+    return shared - xs.begin * plan.input_shared_stride[kX] -
            ys.begin * plan.input_shared_stride[kY];
   }
 
-  /// Calls `walk(column, site)` if the tile has a column of this number.
+  /// Calls `walk(column, context)` for the column of this number, unless it lies beyond the end of
+  /// a tile that is shorter than the others.
   template <class Walk>
-  CSL_INLINE void with_column(Block block, const Place& tile, WindowTiles images,
+  CSL_INLINE void with_column(Block block, const Place& tile, WindowTiles shared_tiles,
                               std::uint32_t number, const Walk& walk) const {
     using Kind = Column<kAccess, Op::kSize>;
     TileCounts index;
@@ -112,14 +121,15 @@ struct WindowKernel {
       is_inside = is_inside && index[axis] < tile.counts[axis];
     }
     if (is_inside) {
-      const ColumnContext site{plan, tile, index,
-                               lesser(plan.column_rows, tile.counts[kY] - index[kY])};
-      Kind column(block, site, images);
-      walk(column, site);
+      const ColumnContext context{plan, tile, index,
+                                  lesser(plan.column_rows, tile.counts[kY] - index[kY])};
+      Kind column(block, context, shared_tiles);
+      walk(column, context);
     }
   }
 };
 
+/// Launches the kernel for `kAccess` if that is the one that the plan chose.
 template <ColumnAccess kAccess, class Op>
 static void launch_if_planned(const Target& target, const WindowPlan& plan, const Op& op) {
   if (plan.access == kAccess) {
@@ -127,6 +137,7 @@ static void launch_if_planned(const Target& target, const WindowPlan& plan, cons
   }
 }
 
+/// Validates, plans and launches a window op.
 template <class Op>
 static void run_windows(const WindowCall& call, const Op& op) {
   const std::optional<WindowWork> work = call.validate();
@@ -134,13 +145,13 @@ static void run_windows(const WindowCall& call, const Op& op) {
     return;
   }
   const Target target = find_target<kBuiltBackends>(call.op, call.executor);
-  const WindowPlan plan = plan_windows(*work, target.limits, Op::kMayPack, Op::kMayWiden);
+  const WindowPlan plan = plan_windows(*work, target.limits, Op::kMayPack, Op::kMayUseWide);
   launch_if_planned<ColumnAccess::spread>(target, plan, op);
   launch_if_planned<ColumnAccess::direct>(target, plan, op);
   if constexpr (Op::kMayPack) {
     launch_if_planned<ColumnAccess::packed>(target, plan, op);
   }
-  if constexpr (Op::kMayWiden) {
+  if constexpr (Op::kMayUseWide) {
     launch_if_planned<ColumnAccess::wide>(target, plan, op);
   }
 }

@@ -5,7 +5,9 @@
 
 namespace csl::detail {
 
+/// `may_pack` and `may_use_wide` say whether the op supports ColumnAccess::packed and
+/// ColumnAccess::wide.
 WindowPlan plan_windows(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
-                        bool may_widen);
+                        bool may_use_wide);
 
 }  // namespace csl::detail

@@ -9,7 +9,9 @@ namespace {
 using std::int64_t;
 using Axis = WindowWork::Axis;
 
-/// Lanes run along the input's fastest other axis, unless that is too short for them.
+/// Chooses the tile's axes. Lanes lie along the input's fastest axis other than x and y, and the
+/// next fastest is the outer axis. The two change places if the first would fill at most half the
+/// lanes of a spread column and the second is longer.
 std::array<Axis, kTileAxes> choose_axes(const WindowWork& work) {
   Axis lanes = work.others.axes[0];
   Axis outer = work.others.rank > 1 ? work.others.axes[1] : Axis{1, {}};
@@ -20,7 +22,8 @@ std::array<Axis, kTileAxes> choose_axes(const WindowWork& work) {
   return {lanes, work.along_x, work.along_y, outer};
 }
 
-/// A nearly whole axis is staged whole, which joins its runs.
+/// The number of inputs to stage along an axis for this many outputs. If that is nearly the whole
+/// axis, all of it is staged, which lets the copy merge it with the next axis into longer runs.
 int64_t staged(const WindowAxis& axis, int64_t outputs) {
   const int64_t sources = axis.most_sources(outputs);
   return sources >= axis.extent - axis.extent / 16 ? axis.extent : sources;
@@ -29,7 +32,7 @@ int64_t staged(const WindowAxis& axis, int64_t outputs) {
 }  // namespace
 
 WindowTiling::WindowTiling(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
-                           bool may_widen)
+                           bool may_use_wide)
     : work_(work),
       limits_(limits),
       size_(work.others.element_size[kWindowInput]),
@@ -42,7 +45,7 @@ WindowTiling::WindowTiling(const WindowWork& work, const DeviceLimits& limits, b
   const int64_t outputs = work.others.count() * axes_[kX].extent * axes_[kY].extent;
   if (may_pack && has_packs(kWindowInput, kLaneAxis) && has_packs(kWindowOutput, kLaneAxis)) {
     access_ = ColumnAccess::packed;
-  } else if (may_widen && has_packs(kWindowOutput, kX)) {
+  } else if (may_use_wide && has_packs(kWindowOutput, kX)) {
     access_ = ColumnAccess::wide;
   } else if (2 * outputs <= tuning::few_elements(limits)) {
     access_ = ColumnAccess::direct;
@@ -69,7 +72,7 @@ GlobalTile WindowTiling::unbounded(WindowOperand o) const {
   return tile;
 }
 
-/// Whether an operand is whole aligned packs along an axis.
+/// Whether an operand is contiguous along an axis, and divides into whole, aligned chunks along it.
 bool WindowTiling::has_packs(WindowOperand o, int along) const {
   int64_t alignment =
       work_.others.stride_alignment(o, 2, alignment_of(work_.others.address[o], kChunkBytes));
@@ -80,6 +83,7 @@ bool WindowTiling::has_packs(WindowOperand o, int along) const {
   return axes_[along].stride[o] == size_ && alignment == kChunkBytes;
 }
 
+/// Whether the windows lie so far apart that they cover no more than about an eighth of the input.
 bool WindowTiling::skips_most_inputs() const {
   const auto gaps = [](const WindowAxis& axis) {
     return std::max(axis.step.whole / (axis.reach() + 1), 1);
@@ -97,12 +101,16 @@ PerTileAxis WindowTiling::sources(const PerTileAxis& tile) const {
   return {tile[kLaneAxis], staged(work_.x, tile[kX]), staged(work_.y, tile[kY]), tile[kOuterAxis]};
 }
 
-/// It saturates, since a window may be as large as a tensor.
+/// The bytes of a tile with these extents. The area in x and y is capped to prevent overflow, since
+/// a window may be as large as a tensor.
 int64_t WindowTiling::bytes_in(const PerTileAxis& extent) const {
   return std::min(extent[kX] * extent[kY], kMaxCoordinate) * extent[kLaneAxis] *
          extent[kOuterAxis] * size_;
 }
 
+/// The size of a tile of outputs, as it counts against a budget. Spread columns stage both the
+/// inputs and the outputs. Packed and wide ones stage only the inputs, but count the outputs if
+/// those are larger.
 int64_t WindowTiling::bytes(const PerTileAxis& tile) const {
   const int64_t output = bytes_in(tile);
   if (access_ == ColumnAccess::direct) {
@@ -112,7 +120,9 @@ int64_t WindowTiling::bytes(const PerTileAxis& tile) const {
   return access_ == ColumnAccess::spread ? input + output : std::max(input, output);
 }
 
-/// In bytes for each output. It counts halos, short runs and short columns.
+/// Estimates the memory traffic for each byte of output. It counts the halo of inputs that
+/// neighbouring tiles also read, a fixed cost for each run, and the cost of setting up a column,
+/// which weighs more in a tile of few rows.
 double WindowTiling::cost(const PerTileAxis& tile) const {
   const auto traffic = [&](WindowOperand o, const PerTileAxis& extent, const AxisOrder& order) {
     int64_t run = size_;
@@ -133,7 +143,9 @@ double WindowTiling::cost(const PerTileAxis& tile) const {
          (1 + tuning::kColumnPercent / 100.0 / static_cast<double>(tile[kY]));
 }
 
-/// About `wanted`, for tiles of even size that keep to whole lanes and sectors.
+/// An extent near `wanted` that splits the axis into tiles of about equal size. It is rounded up to
+/// whole packs along the axis of the lanes, and to whole sectors where the output is contiguous and
+/// `wanted` is at least a sector.
 int64_t WindowTiling::even_extent(int axis, int64_t wanted) const {
   const int64_t extent = axes_[axis].extent;
   int64_t unit = axis == axis_of_lanes(access_) ? lanes() : 1;
@@ -143,7 +155,8 @@ int64_t WindowTiling::even_extent(int axis, int64_t wanted) const {
   return std::min(extent, round_up(ceil_div(extent, ceil_div(extent, wanted)), unit));
 }
 
-/// Doubles whichever axis helps most, and at last fills what room is left.
+/// Repeatedly doubles the axis that gives the lowest cost. An axis that cannot double within the
+/// budget grows by as much as is left. The result may exceed `most_bytes` by an eighth.
 PerTileAxis WindowTiling::grow_tile(PerTileAxis tile, int64_t most_bytes) const {
   while (true) {
     const int64_t used = bytes(tile);
@@ -182,7 +195,7 @@ PerTileAxis WindowTiling::choose(int64_t most_bytes) {
   const int64_t usual = std::max(tuning::tile_bytes(limits_, total_, tuning::kWindowTileBytes),
                                  2 * bytes(smallest_tile()));
   const PerTileAxis tile = grow_tile(smallest_tile(), std::min(most_bytes, usual));
-  // A larger tile must pay for the blocks that it crowds out.
+  // A larger tile leaves space for fewer blocks on an SM, so it must be cheaper by a margin.
   const PerTileAxis larger = grow_tile(tile, std::min(most_bytes, usual * 3 / 2));
   return cost(larger) * (1 + tuning::kLargerTilePercent / 100.0) < cost(tile) ? larger : tile;
 }

@@ -8,24 +8,30 @@
 
 namespace csl::detail {
 
-/// Chooses a window op's tile of outputs, and how its columns meet memory.
+/// Chooses a window op's tile of outputs and its ColumnAccess. The access follows from the layouts
+/// and the size of the call. The tile starts as the lanes of one output position, and grows along
+/// whichever axis gives the lowest estimated cost for each output, until it reaches its budget of
+/// bytes.
 class WindowTiling {
  public:
-  WindowTiling(const WindowWork& work, const DeviceLimits& limits, bool may_pack, bool may_widen);
+  WindowTiling(const WindowWork& work, const DeviceLimits& limits, bool may_pack,
+               bool may_use_wide);
 
-  /// A tile whose images hold about `most_bytes` at most. If there is none, access() turns direct.
+  /// Returns a tile whose shared tiles take no more than about `most_bytes`. If there is none, or
+  /// if the windows skip most inputs, access() becomes ColumnAccess::direct.
   [[nodiscard]] PerTileAxis choose(std::int64_t most_bytes);
 
   [[nodiscard]] ColumnAccess access() const { return access_; }
   [[nodiscard]] std::int64_t lanes() const { return lanes_of(access_, size_); }
   [[nodiscard]] const WindowWork::Axis& axis(int tile_axis) const { return axes_[tile_axis]; }
 
-  /// All of the input or the output, along the tile's axes.
+  /// The input or the output as a single tile, with its full extent along each of the tile's axes.
   [[nodiscard]] GlobalTile unbounded(WindowOperand o) const;
 
-  /// The extents of the inputs that a tile stages.
+  /// The extents of the inputs that are staged for a tile of outputs.
   [[nodiscard]] PerTileAxis sources(const PerTileAxis& tile) const;
 
+  /// About how many threads should share a tile, judged by its bytes.
   [[nodiscard]] std::int64_t wanted_threads(const PerTileAxis& tile) const;
 
  private:
@@ -40,11 +46,11 @@ class WindowTiling {
 
   const WindowWork& work_;
   const DeviceLimits& limits_;
-  std::int64_t size_;
+  std::int64_t size_;  ///< Of an element, in bytes.
   std::array<WindowWork::Axis, kTileAxes> axes_;
   AxisOrder input_order_;
   AxisOrder output_order_;
-  std::int64_t total_;
+  std::int64_t total_;  ///< The bytes of the whole input and output together.
   bool is_output_aligned_;
   ColumnAccess access_ = ColumnAccess::spread;
 };

@@ -5,6 +5,7 @@
 void csl::avg_pool(Executor executor, const AnySpan& out, const AnyView& x,
                    const PoolWindow& window, bool counts_padding) {
   const detail::WindowCall call = detail::pool_call("avg_pool", executor, out, x, window);
+  // The input coordinates that count towards a mean's divisor.
   const auto counted = [&](const detail::WindowAxis& axis, int side) {
     return counts_padding ? detail::Interval{axis.origin.whole,
                                              axis.extent + static_cast<int>(window.pad_after[side])}
