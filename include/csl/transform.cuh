@@ -1,6 +1,7 @@
 #pragma once
 
-// The engine with your own functor. Header-only, for nvcc; link csl::headers.
+// csl::transform: the elementwise engine with your own functor. It is header-only and needs nvcc;
+// link csl::headers.
 
 #include <type_traits>
 #include <utility>
@@ -18,7 +19,7 @@
 namespace csl {
 namespace detail {
 
-/// Lets the kernel bodies, which are written for both processors, call a host-only functor.
+/// Lets the kernel bodies, which are __host__ __device__ code, call a host-only functor.
 template <class Functor>
 struct OnHost {
   Functor functor;

@@ -11,8 +11,10 @@
 
 namespace csl::detail {
 
-/// `function(x, z)`, for one that tends to x 2^z as both fall. The limit at -inf is 0, and 2^z
-/// underflows before the product does, so there it is taken at a larger z and scaled back.
+/// Evaluates `function(x, z)`, for a function that approaches x * 2^z as both go to -inf, and takes
+/// care of that tail. x is clamped to a finite value, so that -inf gives the limit 0 and not NaN.
+/// And 2^z underflows before the product does, so for a very negative z the function is evaluated
+/// at z + 16 and scaled back. An f16 result has underflowed long before then.
 template <class T, class Function>
 CSL_INLINE Wide<T> decay(Wide<T> x, Wide<T> z, const Function& function) {
   const Wide<T> finite = math::maximum<Wide<T>>(x, -0x1p20);
@@ -156,7 +158,8 @@ struct Celu {
 
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
     const Wide<T> ratio = math::quotient<T>(x, alpha);
-    // In two factors, as with a small negative alpha e^ratio overflows before the result does.
+    // e^ratio - 1 is computed as h (h + 2), where h = e^(ratio / 2) - 1, because with a small
+    // negative alpha e^ratio overflows before the result does.
     const Wide<T> half = math::expm1<T>(ratio / 2);
     const Wide<T> negative = alpha * half * (half + 2);
     // Where the quotient could underflow, the function is x.
@@ -202,7 +205,8 @@ struct Mish {
   // tanh(log(1 + e)) is n / (n + 2), where n = e (e + 2). It rounds to 1 long before n overflows.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
     if constexpr (std::is_same_v<T, __half>) {
-      // Cheaper with both divided by 2 e e. The divisor then overflows, but only past f16's reach.
+      // It is cheaper to divide both n and n + 2 by 2 e^2. The divisor can then overflow, but only
+      // where the result is too small for f16.
       const float finite = math::maximum(x, -64.0F);
       const float inverse = math::approximate_exp(-finite);
       const float n = inverse + 0.5F;
@@ -220,8 +224,9 @@ struct Mish {
 
 template <class T = float>
 struct Gelu {
-  // As max(x, 0) - |x| Phi(-|x|), which does not cancel. The fits give Phi times a power of two,
-  // or it would underflow before the product does.
+  // Computed as max(x, 0) - |x| Phi(-|x|), which does not cancel; Phi is the normal distribution
+  // function. The fitted polynomials give Phi times a power of two, because Phi itself would
+  // underflow before the product does.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
     if constexpr (math::kIsRough<T>) {
       const float b = math::saturate(std::fabs(x) / 16);
@@ -238,7 +243,8 @@ struct Gelu {
       return std::fma(-b, tail, Relu<T>{}(x));
     } else {
       const double finite = x < -37.62 ? -40 : x;  // Flushes what would be subnormal.
-      // The root of a half, in two parts: erfc would magnify its rounding.
+      // The factor sqrt(1/2) is the sum of two doubles, since erfc would magnify the rounding error
+      // of one.
       const double argument =
           std::fma(finite, -0.7071067811865476, std::fmin(finite, 0.0) * 4.833646656726463e-17);
       return finite * (0.5 * std::erfc(argument));

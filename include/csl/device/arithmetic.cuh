@@ -82,12 +82,15 @@ struct Div {
     if constexpr (!std::is_integral_v<T>) {
       return math::divide(a, b);
     } else if constexpr (sizeof(T) == 1) {
-      // The nudge outweighs the reciprocal's error, and cannot reach the next whole number.
+      // Bytes are divided as floats. The factor 1.0001 outweighs the reciprocal's error, so that an
+      // exact quotient does not truncate to one less, and it is too small to carry any other
+      // quotient to the next whole number.
       const float ratio =
           math::to_float(a) * 1.0001F * math::approximate_reciprocal(math::to_float(b));
       return static_cast<T>(b == 0 ? 0 : numeric_cast<std::int32_t>(ratio));
     } else {
-      // Dividing the least value by -1 would overflow.
+      // Dividing the least value by -1 would overflow. A product gives the result for both 0 and
+      // -1.
       return b == 0 || b == static_cast<T>(-1) ? Mul<T>{}(a, b) : a / b;
     }
   }

@@ -5,9 +5,9 @@
 // T is __half, __half2, __nv_bfloat16, __nv_bfloat162, float, double, std::int32_t or std::int64_t.
 // Additions are relaxed, and atomic among the threads of one device.
 //
-// Code for less than sm_70 can swap no less than 32 bits. There, the whole aligned word around a
-// 16-bit element must lie in the allocation, as it does in csl's own. The neighbour keeps its
-// value, whatever is written to it meanwhile.
+// Before sm_70, the smallest compare-and-swap is of 32 bits. In code compiled for those GPUs, the
+// whole aligned word around a 16-bit element must lie in the allocation, as it does in csl's own.
+// The other element of that word is never corrupted, even if it is written at the same time.
 
 #include <cstdint>
 #include <type_traits>
@@ -19,6 +19,7 @@
 namespace csl {
 namespace detail {
 
+/// The compute capability being compiled for, such as 90, or -1 for the host.
 #ifdef __CUDA_ARCH__
 inline constexpr int kCompiledFor = __CUDA_ARCH__ / 10;
 #else
@@ -45,7 +46,7 @@ CSL_INLINE T rounded_sum(const T& a, const T& b) {
   }
 }
 
-/// Returns what the word held.
+/// Returns the word's previous value.
 template <class Word>
 CSL_INLINE Word compare_and_swap(Word* word, Word expected, Word desired) {
 #ifdef __CUDA_ARCH__
@@ -98,8 +99,8 @@ CSL_INLINE T software_atomic_add(T* address, const typename TypeTag<T>::type& va
   constexpr bool kSharesWord =
       sizeof(T) == 2 && detail::kCompiledFor >= 0 && detail::kCompiledFor < detail::kShortSwapFrom;
   using Word = std::conditional_t<kSharesWord, unsigned, Element>;
-  const unsigned lead = reinterpret_cast<std::uintptr_t>(address) % sizeof(Word);
-  const unsigned shift = kSharesWord ? 8 * lead : 0;
+  const unsigned peel = reinterpret_cast<std::uintptr_t>(address) % sizeof(Word);
+  const unsigned shift = kSharesWord ? 8 * peel : 0;
   Word* const word = reinterpret_cast<Word*>(reinterpret_cast<char*>(address) - shift / 8);
 
   // Bits are compared, since a NaN equals no value.
@@ -114,7 +115,8 @@ CSL_INLINE T software_atomic_add(T* address, const typename TypeTag<T>::type& va
   }
 }
 
-/// Adds `value` to `*address`, and returns what that held. The halves of a pair are each atomic.
+/// Adds `value` to `*address`, and returns the previous value. For a pair of 16-bit floats, each
+/// half is added atomically, but not both together.
 template <class T>
 CSL_INLINE T atomic_add(T* address, const typename TypeTag<T>::type& value) {
 #ifdef __CUDA_ARCH__
@@ -130,8 +132,8 @@ CSL_INLINE T atomic_add(T* address, const typename TypeTag<T>::type& value) {
   }
 }
 
-/// Adds each lane, atomically by itself, in as few instructions as the GPU can. `address` must be
-/// aligned to the pack.
+/// Adds a pack to the elements at `address`, which must be aligned to the pack, in as few
+/// instructions as the GPU can. Each lane is added atomically, but not the pack as a whole.
 template <class T, int Lanes>
 CSL_INLINE void atomic_add(T* address, const Pack<T, Lanes>& pack) {
   using detail::bit_cast;

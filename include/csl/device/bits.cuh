@@ -1,5 +1,8 @@
 #pragma once
 
+// Untyped bytes in registers: their loads and stores, and ways to take lanes out and put them
+// together.
+
 #include <cassert>
 #include <cstdint>
 #include <cstring>
@@ -20,8 +23,9 @@ CSL_INLINE To bit_cast(const From& from) {
 /// The alignment that a load of `bytes` needs. One of 32 bytes takes two instructions.
 CSL_INLINE constexpr int load_alignment(int bytes) { return bytes < 16 ? bytes : 16; }
 
-/// Untyped bytes, which are loaded or stored together. They are kept as whole registers, so a
-/// load is not unpacked, and so waited for, until its values are needed.
+/// Untyped bytes that are loaded or stored together. They are kept as whole registers, not as
+/// separate elements. So a thread does not unpack a load, which would make it wait for the load,
+/// until it needs the values.
 template <int Bytes>
 struct alignas(load_alignment(Bytes)) Bits {
   static_assert(Bytes > 0 && Bytes <= 64 && (Bytes & (Bytes - 1)) == 0,
@@ -48,8 +52,8 @@ using Vector =
     std::conditional_t<Bytes == 16, uint4,
                        std::conditional_t<Bytes == 8, uint2, typename Bits<Bytes>::Word>>;
 
-// The host checks the alignment that a GPU demands, but does not rely on it: g++ 13 can merge an
-// aligned access with the misaligned one of another branch.
+// On the host, loads and stores assert the alignment that a GPU demands, but use memcpy and so do
+// not rely on it: g++ 13 can merge an aligned access with the misaligned one of another branch.
 template <int Bytes>
 CSL_INLINE Bits<Bytes> load_bits(const void* address) {
 #ifdef __CUDA_ARCH__
@@ -97,7 +101,7 @@ CSL_INLINE std::uint32_t low_mask(int count) {
 #endif
 }
 
-/// Element `lane` of `Size` bytes.
+/// Element `lane` of `bits`, taken as elements of `Size` bytes.
 template <int Size, int Bytes>
 CSL_INLINE Bits<Size> lane_of(const Bits<Bytes>& bits, int lane) {
   Bits<Size> element;
@@ -112,7 +116,8 @@ CSL_INLINE Bits<Size> lane_of(const Bits<Bytes>& bits, int lane) {
 /// The `Size` bytes from byte `first` on, where `first` is known only at run time.
 template <int Size, int Bytes>
 CSL_INLINE Bits<Size> bytes_from(const Bits<Bytes>& bits, std::uint32_t first) {
-  // Selects, since an index that is not a constant would move the words to local memory.
+  // The words are moved down by conditional selects, since indexing an array by a run-time value
+  // would put it in local memory.
   constexpr int kWords = Bits<Bytes>::kWords;
   std::uint32_t words[kWords + 1] = {};
   CSL_UNROLL
@@ -150,19 +155,20 @@ CSL_INLINE Bits<Size * Lanes> pack_lanes(const ElementAt& element_at) {
   return bits;
 }
 
-/// `bits` in the low bytes.
+/// `bits`, extended with zeros to `Bytes` bytes.
 template <int Bytes, int Fewer>
 CSL_INLINE Bits<Bytes> extended(const Bits<Fewer>& bits) {
   return pack_lanes<Fewer, Bytes / Fewer>(
       [&](int lane) { return lane == 0 ? bits : Bits<Fewer>{}; });
 }
 
+/// A pack with `element` in every lane.
 template <int Bytes, int Size>
 CSL_INLINE Bits<Bytes> splat(const Bits<Size>& element) {
   return pack_lanes<Size, Bytes / Size>([&](int /*lane*/) { return element; });
 }
 
-/// Moves each word up by `count` places, from 0 to 3, and those that fall off to the bottom.
+/// Rotates the four words by `count` places, from 0 to 3: word w moves to (w + count) % 4.
 CSL_INLINE Bits<16> rotate_words(Bits<16> bits, std::uint32_t count) {
   CSL_UNROLL
   for (int hop = 1; hop <= 2; ++hop) {

@@ -20,7 +20,8 @@ struct Exp {
     if constexpr (math::kIsRough<T>) {
       return math::approximate_exp(exponent);
     } else {
-      // A large shift rounds away much of a small x, so that part is put back.
+      // Adding a large shift rounds away much of a small x. That error d is put back, as
+      // e^(exponent + d) is about e^exponent (1 + d).
       const Wide<T> power = std::exp(exponent);
       const Wide<T> corrected = std::fma(power, math::fma_error(scale, x, shift), power);
       return corrected > 0 ? corrected : power;

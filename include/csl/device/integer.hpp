@@ -35,7 +35,7 @@ CSL_INLINE constexpr T round_up(T value, U multiple) {
   return ceil_div(value, multiple) * static_cast<T>(multiple);
 }
 
-/// Plans are worked out in 64 bits, and handed to kernels in 32.
+/// Narrows a value for a kernel. Plans are worked out in 64 bits, and handed to kernels in 32.
 constexpr std::uint32_t u32(std::int64_t value) { return static_cast<std::uint32_t>(value); }
 
 /// The greatest power of two that divides `value`, up to `cap`, itself a power of two.

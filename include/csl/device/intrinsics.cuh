@@ -6,7 +6,7 @@
 
 namespace csl::detail {
 
-/// Tells the compiler where a pointer that was computed as a number leads.
+/// Tells the compiler that a pointer, which was computed as a number, points to global memory.
 template <class T>
 CSL_INLINE T* in_global_memory(T* pointer) {
 #ifdef __CUDA_ARCH__
@@ -15,8 +15,9 @@ CSL_INLINE T* in_global_memory(T* pointer) {
   return pointer;
 }
 
-/// The same number, which the compiler no longer knows to be the same. What is computed from it is
-/// computed again, where the earlier results would otherwise have been kept in registers.
+/// Returns `value`, but hides from the compiler that it is the same number. Whatever is derived
+/// from the result is therefore computed again, instead of being kept in registers from an earlier
+/// use.
 CSL_INLINE std::uint32_t opaque(std::uint32_t value) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+r"(value));
@@ -24,8 +25,9 @@ CSL_INLINE std::uint32_t opaque(std::uint32_t value) {
   return value;
 }
 
-/// Writing part of a sector, above all, is several times faster once the sector is in L2. A hint
-/// changes no value, so it may precede wait_for_previous_kernel().
+/// Prefetches an address into L2. This helps most before a write to part of a sector, which is
+/// several times faster once the sector is in L2. A prefetch changes no value, so it may precede
+/// wait_for_previous_kernel().
 CSL_INLINE void prefetch_to_l2([[maybe_unused]] const void* global) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
@@ -46,7 +48,8 @@ CSL_INLINE void store_past_l1(char* global, const Bits<Bytes>& bits) {
   store_bits(global, bits);
 }
 
-/// Starts to copy 16 aligned bytes from global to shared memory, without holding registers.
+/// Starts to copy a chunk from global to shared memory with cp.async, which needs no registers for
+/// the data. Before sm_80 and on the host, it is an ordinary load and store.
 CSL_INLINE void start_copy_to_shared(char* shared, const char* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const auto target = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
@@ -56,7 +59,7 @@ CSL_INLINE void start_copy_to_shared(char* shared, const char* global) {
 #endif
 }
 
-/// Waits for this thread's copies.
+/// Waits for the copies that this thread began with start_copy_to_shared().
 CSL_INLINE void finish_copies_to_shared() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
@@ -71,8 +74,8 @@ CSL_INLINE void wait_for_previous_kernel() {
 #endif
 }
 
-/// Lets the next kernel be set up while this one runs. Only after the wait above, or that kernel
-/// could overtake the previous one.
+/// Lets the next kernel be set up while this one runs. It must come after
+/// wait_for_previous_kernel(), or the next kernel could overtake the previous one.
 CSL_INLINE void release_next_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;" ::: "memory");

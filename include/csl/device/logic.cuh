@@ -87,7 +87,7 @@ struct ShiftLeft {
   }
 };
 
-/// It keeps the sign.
+/// An arithmetic shift for signed types: it keeps the sign.
 template <class T>
 struct ShiftRight {
   CSL_INLINE T operator()(T x, T count) const {

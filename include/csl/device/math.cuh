@@ -17,7 +17,8 @@ inline constexpr auto kLog2E = static_cast<Real>(1.4426950408889634);
 inline constexpr float kLn2 = 0.6931471805599453F;
 inline constexpr float kPi = 3.141592653589793F;
 
-/// Whether T has so few bits to fill that errors near 2^-12 will do.
+/// Whether a result of type T has so little precision that errors near 2^-12 are acceptable. It is
+/// true for the 8- and 16-bit floats.
 template <class T>
 inline constexpr bool kIsRough = detail::kIsNarrowFloat<T>;
 
@@ -32,7 +33,7 @@ CSL_INLINE float approximate_exp2(float x) {
 
 CSL_INLINE float approximate_exp(float x) { return approximate_exp2(x * kLog2E<>); }
 
-/// Near 1 its error is absolute: 2^-22.
+/// For x near 1, its error is absolute, not relative: 2^-22.
 CSL_INLINE float approximate_log2(float x) {
 #ifdef __CUDA_ARCH__
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -118,13 +119,15 @@ CSL_INLINE Real fmod(Real a, Real b) {
   if (!(ratio < 0x1p19F && divisor < 0x1p100F)) {
     return long_fmod(a, b);
   }
-  // The nudged quotient is right or one too large, and either way the difference is exact.
+  // The estimate is scaled up slightly, so the truncated quotient is right or one too large. Either
+  // way the difference below is exact.
   const Real times = std::trunc(ratio * (1 + 0x1p-20F));
   const Real rest = std::fma(-times, divisor, std::fabs(a));
   return std::copysign(rest < 0 ? rest + divisor : rest, a);
 }
 
-/// A GPU converts from 32 bits four times as fast as from fewer, which nvcc does not know.
+/// Converts a small integer to float by way of 32 bits. A GPU converts from 32 bits four times as
+/// fast as from fewer, which nvcc does not know, so the empty asm hides the original type from it.
 CSL_INLINE float to_float(std::int32_t x) {
 #ifdef __CUDA_ARCH__
   asm("" : "+r"(x));
@@ -141,7 +144,8 @@ CSL_INLINE float saturate(float x) {
 #endif
 }
 
-/// For a divisor of normal size.
+/// a / b, to the precision of `T`. The divisor must be of normal size, since the approximate
+/// reciprocal flushes subnormals to zero.
 template <class T>
 CSL_INLINE Wide<T> quotient(Wide<T> a, Wide<T> b) {
   if constexpr (kIsRough<T>) {
@@ -172,7 +176,7 @@ CSL_INLINE Wide<T> expm1(Wide<T> x) {
   }
 }
 
-/// What rounding takes from fma(scale, x, shift).
+/// The rounding error of fma(scale, x, shift): the exact value minus the computed one.
 template <class Real>
 CSL_INLINE Real fma_error(Real scale, Real x, Real shift) {
   const Real product = std::fma(scale, x, Real{0});
@@ -207,7 +211,8 @@ CSL_INLINE Real minimum(Real a, Real b) {
   }
 }
 
-/// Whether a search for the first NaN, or else the first maximum, takes `later` over `earlier`.
+/// Whether `later` replaces `earlier` as the best so far, in a search for the first NaN or, if
+/// there is none, the first maximum.
 template <class Real>
 CSL_INLINE bool beats(Real later, Real earlier) {
   return !(later <= earlier) && !std::isnan(earlier);
@@ -218,7 +223,8 @@ CSL_INLINE Real clamp(Real x, Real lo, Real hi) {
   return minimum(maximum(x, lo), hi);
 }
 
-/// `value` in a type whose +, - and * wrap if it is an integer.
+/// Converts an integer to an unsigned type of at least 32 bits, in which +, - and * wrap and never
+/// overflow. Any other value is returned as it is.
 template <class T>
 CSL_INLINE auto wrapping(T value) {
   if constexpr (std::is_integral_v<T>) {

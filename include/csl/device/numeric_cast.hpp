@@ -22,7 +22,7 @@ inline constexpr bool kIsNarrowFloat =
 template <class T>
 using Wide = std::conditional_t<detail::kIsNarrowFloat<T>, float, T>;
 
-/// Exact.
+/// Converts a value to Wide<T>, which is always exact.
 template <class T>
 CSL_INLINE Wide<T> widen(T value) {
   if constexpr (std::is_same_v<T, __half>) {
@@ -36,16 +36,18 @@ CSL_INLINE Wide<T> widen(T value) {
 
 namespace detail {
 
-/// A float or double that rounds to a narrow float just as `value` does.
+/// Converts an integer to a float or double that rounds to the narrow float `To` just as the
+/// integer itself would, so that rounding twice does no harm.
 template <class To, class Int>
 CSL_INLINE auto to_real_for_rounding(Int value) {
-  // Only bf16 reaches the integers that a float would round.
+  // Only bf16 has the range for integers so large that a float would round them.
   if constexpr (sizeof(Int) <= 2 || !std::is_same_v<To, __nv_bfloat16>) {
     return static_cast<float>(value);
   } else if constexpr (sizeof(Int) == 4) {
     return static_cast<double>(value);
   } else {
-    // Where a double would drop low bits, they fold into one that it keeps, so no false tie forms.
+    // Where a double would drop low bits, they are replaced by one sticky bit that it keeps, so
+    // that a value near a tie does not become an exact tie.
     constexpr Int kLow = 0xfff;
     const bool exact = value / (Int{1} << 53) == 0 || (value & kLow) == 0;
     return static_cast<double>(exact ? value : (value & ~kLow) | 0x800);

@@ -12,7 +12,9 @@
 
 namespace csl::detail {
 
-/// What C's pow makes of a negative base. Apart from pow, which --use_fast_math makes NaN there.
+/// Applies C's rules for a negative base to |base|^exponent: an odd exponent keeps the base's sign,
+/// and a fractional one gives NaN. This is done apart from pow, which gives NaN for any negative
+/// base under --use_fast_math.
 template <class Real>
 class PowerSign {
  public:
@@ -20,7 +22,7 @@ class PowerSign {
       : is_whole_(std::rint(exponent) == exponent),
         is_odd_(is_whole_ && std::rint(exponent / 2) != exponent / 2) {}
 
-  /// `power` is that of the base's size.
+  /// `power` is |base|^exponent.
   CSL_INLINE Real operator()(Real base, Real power) const {
     const bool is_complex = !is_whole_ && base < 0 && base > -INFINITY;
     return std::copysign(is_complex ? NAN : power, is_odd_ ? base : Real{1});
@@ -31,16 +33,18 @@ class PowerSign {
   bool is_odd_;
 };
 
-/// |base|^exponent, unless it clears `holds`.
+/// The fast path for |base|^exponent. It sets `holds` to false if the result may be wrong.
 template <class T>
-CSL_INLINE Wide<T> quick_power(bool& holds, Wide<T> base, Wide<T> exponent) {
+CSL_INLINE Wide<T> fast_power(bool& holds, Wide<T> base, Wide<T> exponent) {
   const Wide<T> size = std::fabs(base);
   if constexpr (math::kIsRough<T>) {
     // The logarithm's error grows with the exponent; this bound keeps it below 2^-13.
     holds &= std::fabs(exponent) <= 256 && exponent != 0;
     return math::approximate_exp2(exponent * math::approximate_log2_of_any(size));
   } else if constexpr (sizeof(T) == 4) {
-    // With size = m 2^e and m near 1, the large part of exponent * log2(size) is exact.
+    // With size = m 2^e and m near 1, the large part of exponent * log2(size) is exact. That
+    // product is split into a whole number, which is added to the result's exponent bits, and a
+    // small rest, which goes through exp2.
     constexpr std::int32_t kRootOfHalf = 0x3F3504F3;
     constexpr float kRounder = 0x1.8p23F;
     const std::int32_t e = (bit_cast<std::int32_t>(size) - kRootOfHalf) >> 23;
@@ -61,10 +65,11 @@ CSL_INLINE Wide<T> quick_power(bool& holds, Wide<T> base, Wide<T> exponent) {
   }
 }
 
-/// Out of line, since pow is long and every lane of a pack would get a copy.
+/// |base|^exponent for any arguments. It is out of line, since pow is long and every lane of a pack
+/// would get a copy.
 template <class Real>
 [[gnu::noinline]] CSL_HOST_DEVICE Real any_power(Real base, Real exponent) {
-  // --use_fast_math makes some of these ones NaN.
+  // Under --use_fast_math, pow gives NaN in some of the cases whose result is 1.
   return exponent == 0 || std::fabs(base) == 1 ? 1 : std::pow(std::fabs(base), exponent);
 }
 
@@ -97,7 +102,7 @@ struct Pow {
 
   template <class Same = T, std::enable_if_t<!std::is_integral_v<Same>, int> = 0>
   CSL_INLINE Wide<T> fast_path(bool& holds, Wide<T> base, Wide<T> exponent) const {
-    return detail::PowerSign(exponent)(base, detail::quick_power<T>(holds, base, exponent));
+    return detail::PowerSign(exponent)(base, detail::fast_power<T>(holds, base, exponent));
   }
 };
 
@@ -121,13 +126,15 @@ class Power {
   }
 
   CSL_INLINE Real fast_path(bool& holds, Real x) const {
-    // The exponent magnifies what rounding took from the base. Up to here that is within bounds.
+    // The exponent magnifies the rounding error of the base. That is within bounds for a narrow
+    // float, for a small exponent, or without a shift.
     holds &= math::kIsRough<T> || std::fabs(exponent_) <= 2 || shift_ == 0;
     const Real base = std::fma(scale_, x, shift_);
-    return sign_(base, detail::quick_power<T>(holds, base, exponent_));
+    return sign_(base, detail::fast_power<T>(holds, base, exponent_));
   }
 
  private:
+  /// The slow path, which corrects the power for the rounding error of the base.
   [[gnu::noinline]] static CSL_HOST_DEVICE Real precise(Real exponent, Real scale, Real shift,
                                                         Real x) {
     const Real base = std::fma(scale, x, shift);

@@ -12,13 +12,14 @@ namespace csl::fn {
 /// As in ONNX, the quotient is rounded to the scale's type, `Scale`.
 template <class Q, class Scale = float>
 struct Quantize {
-  /// Storing the result as Q saturates it. NaN becomes 0 in an integer.
+  /// Returns a float, which saturates when it is stored as Q. NaN then becomes 0 if Q is an
+  /// integer.
   CSL_INLINE float operator()(float x, float scale, float zero_point = 0) const {
     return shifted(math::divide(x, scale), zero_point);
   }
 
-  /// The steps of a correctly rounded division, without its checks on x: a quotient that they would
-  /// get wrong rounds to 0 or saturates.
+  /// Takes the steps of a correctly rounded division, but without its range checks on x. Any
+  /// quotient that comes out wrong for lack of them rounds to 0 or saturates anyway.
   CSL_INLINE float fast_path(bool& holds, float x, float scale, float zero_point = 0) const {
     holds &= std::fabs(scale) > 0x1p-60F && std::fabs(scale) < 0x1p60F;
     const float estimate = math::approximate_reciprocal(scale);

@@ -6,7 +6,7 @@
 
 namespace csl {
 
-/// first, first + step, ... while below `end`, for a range-based for loop.
+/// The indices first, first + step, ... that are below `end`, for a range-based for loop.
 template <class Index>
 class StridedRange {
  public:

@@ -1,8 +1,9 @@
 #pragma once
 
-// The circular and hyperbolic functions as functors, but for Tanh, which is an activation. `T` is
-// the type that the result will be stored in. CUDA's own functions serve for f32 and f64. They are
-// too long for 16-bit types, where memory delivers twice the elements.
+// The circular and hyperbolic functions as functors, except Tanh, which is an activation. `T` is
+// the type that the result will be stored in. f32 and f64 use CUDA's own functions. Those take too
+// many instructions for 16-bit types, of which memory delivers twice as many elements in the same
+// time, so these mostly use short approximations.
 
 #include <cmath>
 #include <cstdint>
@@ -13,9 +14,9 @@
 
 namespace csl::detail {
 
-/// An angle as `rest` plus a number of steps of pi / Parts, where `rest` is within half a step of
-/// 0.
-template <int Parts>
+/// Range reduction: an angle as a number of steps of pi / StepsPerPi, plus a `rest` that is within
+/// half a step of 0.
+template <int StepsPerPi>
 struct ReducedAngle {
   float rest;
   std::uint32_t odd_as_sign;  ///< The sign bit, if the number of steps is odd.
@@ -23,23 +24,24 @@ struct ReducedAngle {
   /// Steps are counted from `phase` steps below 0.
   CSL_INLINE ReducedAngle(float x, float phase) {
     constexpr float kRounder = 0x1.8p23F;  // Adding it leaves a whole number in the low bits.
-    const float scaled = x * (Parts / math::kPi);
+    const float scaled = x * (StepsPerPi / math::kPi);
     const float count = (phase == 0 ? scaled : scaled + phase) + kRounder;
     const float steps = count - kRounder - phase;
     odd_as_sign = bit_cast<std::uint32_t>(count) << 31;
-    rest = std::fma(steps, -0x1.921fb6p1F / Parts, x);
-    rest = std::fma(steps, 0x1.777a5cp-24F / Parts, rest);
+    rest = std::fma(steps, -0x1.921fb6p1F / StepsPerPi, x);
+    rest = std::fma(steps, 0x1.777a5cp-24F / StepsPerPi, rest);
   }
 };
 
-/// sin(x + phase * pi), to 16 bits.
+/// sin(x + phase * pi), to the precision of a 16-bit float.
 CSL_INLINE float rough_sine(float x, float phase) {
   const ReducedAngle<1> angle(x, phase);
   const float sine = angle.rest * polynomial::sine(angle.rest * angle.rest);
   return bit_cast<float>(bit_cast<std::uint32_t>(sine) ^ angle.odd_as_sign);
 }
 
-/// The part that Sin, Cos and Tan share. `Self::rough` serves for 16 bits, up to a large angle.
+/// The base of Sin, Cos and Tan. A narrow float takes `Self::rough`, unless the angle is very
+/// large; everything else takes `Self::exact`.
 template <class T, class Self>
 struct Circular {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
@@ -50,7 +52,7 @@ struct Circular {
 
   CSL_INLINE Wide<T> fast_path(bool& holds, Wide<T> x) const {
     if constexpr (math::kIsRough<T>) {
-      // Beyond the range of f16, pi would need more digits.
+      // Beyond the range of f16, the range reduction would need more digits of pi.
       holds &= std::is_same_v<T, __half> || std::fabs(x) <= 65536;
       return Self::rough(x);
     } else {
@@ -64,7 +66,8 @@ struct Circular {
   }
 };
 
-/// The area of a hyperbolic sector: log(size + sqrt(square)), where `square` is about size^2.
+/// log(size + sqrt(square)), where `square` is about size^2. It gives asinh and acosh, which are
+/// also called the area functions.
 CSL_INLINE float rough_area(float size, float square) {
   const bool is_huge = size > 0x1p30F;  // The square or the sum could overflow.
   const float sum = size + math::approximate_sqrt(square);
@@ -137,7 +140,8 @@ struct Atan {
   }
 };
 
-// Near 0, the odd hyperbolic functions would cancel, and are x to 16 bits.
+// Near 0, the formulas for the odd hyperbolic functions would cancel. There the functions equal x
+// to the precision of a 16-bit float, so x is returned.
 
 template <class T = float>
 struct Sinh {

@@ -10,9 +10,10 @@
 
 namespace csl {
 
-/// Owns uninitialised bytes: stream-ordered GPU memory, or host memory on csl::host. Move-only.
-/// It allocates, copies and frees on its stream, which must outlive it. A GPU with no memory
-/// pools takes cudaMalloc() and cudaFree() instead, which wait for it and cannot be captured.
+/// Owns uninitialised bytes: stream-ordered GPU memory, or host memory on csl::host. Move-only. It
+/// allocates, copies and frees on its stream, which must outlive it. On a GPU with no memory pools
+/// it uses cudaMalloc() and cudaFree() instead, which wait for the GPU and cannot be captured in a
+/// graph.
 class Buffer {
  public:
   Buffer() = default;
@@ -22,7 +23,8 @@ class Buffer {
       return;
     }
     if (executor.is_stream()) {
-      // Whole words, for the 16-bit atomics of old GPUs. A size that would wrap fails as it is.
+      // The size is rounded up to whole 32-bit words, which the 16-bit atomics of old GPUs need. A
+      // size so large that rounding would wrap is passed on unchanged, and the allocation fails.
       const std::size_t in_words = (size + 3) / 4 * 4;
       const std::size_t bytes = in_words > size ? in_words : size;
       is_pooled_ = detail::device_attribute("Buffer", cudaDevAttrMemoryPoolsSupported,
@@ -59,9 +61,9 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Executor executor() const { return executor_; }
 
-  /// Copies size() bytes from host memory. It waits for pageable memory, which may then be reused,
-  /// and refuses that during a graph capture. From pinned memory it only enqueues the copy, so that
-  /// must stay as it is until the stream has caught up.
+  /// Copies size() bytes from host memory. From pageable memory it waits for the copy, so the
+  /// source may then be reused; that is refused during a graph capture. From pinned memory it only
+  /// enqueues the copy, so the source must stay unchanged until the stream has caught up.
   void upload(const void* source) const {
     transfer("upload", data_, source, cudaMemcpyHostToDevice);
   }

@@ -7,7 +7,7 @@
 namespace csl {
 namespace detail {
 
-/// What to do about a failure whose cause is not the call.
+/// Advice to append to the error message, for a failure whose cause lies outside the call.
 inline const char* cure_for(cudaError_t status) {
   switch (status) {
     case cudaErrorInsufficientDriver:

@@ -21,14 +21,16 @@ struct DeviceLimits {
 
 namespace detail {
 
-/// A kernel must opt in to larger clusters than the first, and no GPU has larger than the second.
+/// In blocks. A kernel must opt in to clusters larger than kMaxPortableCluster, and no GPU has
+/// clusters larger than kMaxCluster.
 inline constexpr int kMaxPortableCluster = 8;
 inline constexpr int kMaxCluster = 16;
 
 /// A DryRun plans for an H200 unless it is given other limits.
 inline constexpr DeviceLimits kDryRunLimits{132, 2048, 227 << 10, 16, 60 << 20};
 
-/// csl::host plans for a small GPU with no clusters, whose blocks would nest on its stack.
+/// csl::host plans for a small GPU. That has no clusters, because the host runs the blocks of a
+/// cluster as nested calls on its stack.
 inline constexpr DeviceLimits kHostLimits{8, 2048, 48 << 10, 1, 2 << 20};
 
 }  // namespace detail

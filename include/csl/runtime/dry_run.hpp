@@ -42,7 +42,7 @@ inline std::string to_string(Kernel kernel) {
 struct Launch {
   Kernel kernel;
   std::uint32_t blocks;
-  std::string detail;              ///< How the kernel meets memory, for people to read.
+  std::string detail;              ///< How the kernel accesses memory, for people to read.
   std::uint32_t shared_bytes = 0;  ///< For each block.
   std::uint32_t cluster_blocks = 1;
 };

@@ -39,8 +39,8 @@ class Executor {
   Executor(Host /*host*/) {}
   Executor(DryRun& run) : dry_run_(&run) {}
 
-  /// The same executor, with calls planned for other limits. A stream keeps to its context's own
-  /// wherever those are lower.
+  /// The same executor, with calls planned for other device limits. On a stream, each limit is the
+  /// lower of the given one and that of the stream's context.
   [[nodiscard]] Executor with_limits(const DeviceLimits& limits) const {
     require_limit("sm_count", limits.sm_count, 1, 1 << 16);
     require_limit("threads_per_sm", limits.threads_per_sm, 1, 1 << 16);

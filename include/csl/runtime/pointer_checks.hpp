@@ -15,7 +15,7 @@ inline std::atomic<bool>& pointer_checks() {
 }  // namespace detail
 
 /// While on, ops ask CUDA where each tensor lies, and refuse memory that their executor cannot
-/// reach. Returns the setting before. It starts off, unless the environment has
+/// reach. Returns the previous setting. It starts off, unless the environment has
 /// CSL_CHECK_POINTERS=1.
 inline bool set_pointer_checks(bool on) { return detail::pointer_checks().exchange(on); }
 

@@ -28,7 +28,7 @@ class UniqueHandle {
 
   [[nodiscard]] Handle get() const { return handle_; }
 
-  /// Where a creating call puts the handle.
+  /// The address to pass to the CUDA function that creates the handle.
   Handle* receive() { return &handle_; }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
-// When GPUs gained what. A compute capability is written as CMake's architectures are: 90 for 9.0.
+// The compute capability from which GPUs have each feature. It is written as CMake's architectures
+// are: 90 for 9.0.
 
 #include <climits>
 
@@ -10,10 +11,11 @@ namespace csl::detail {
 
 inline constexpr int kHalfArithmeticFrom = 53;
 inline constexpr int kBfloat16ArithmeticFrom = 80;
-inline constexpr int kShortSwapFrom = 70;  ///< Compare-and-swap of 16 bits.
-inline constexpr int kPackAtomicsFrom = 90;
+inline constexpr int kShortSwapFrom = 70;    ///< Compare-and-swap of 16 bits.
+inline constexpr int kPackAtomicsFrom = 90;  ///< Atomic addition of 8 or 16 bytes of floats.
 
-/// The first to add a `T` atomically in one instruction. None adds a byte.
+/// The first compute capability that adds a `T` atomically in one instruction. None does so for a
+/// byte.
 template <class T>
 inline constexpr int kAtomicAddFrom = sizeof(T) == 1 ? INT_MAX : 0;
 

@@ -12,7 +12,7 @@ namespace csl {
 
 inline constexpr int kMaxRank = 12;
 
-/// One integer per axis, held in place: a shape, strides, a permutation or offsets.
+/// One integer per axis, stored without allocation: a shape, strides, a permutation or offsets.
 class Dims {
  public:
   Dims() = default;
@@ -79,7 +79,7 @@ class Dims {
   }
   friend bool operator!=(const Dims& a, const Dims& b) { return !(a == b); }
 
-  /// Reads "[8, 3, 224]".
+  /// Formats the values as in "[8, 3, 224]".
   [[gnu::cold]] friend std::string to_string(const Dims& dims) {
     std::string list;
     for (const std::int64_t value : dims) {
@@ -118,7 +118,7 @@ inline int resolve_axis(const char* where, std::int64_t axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-/// For an op that adds an axis to `shape`.
+/// Checks that an op can add an axis to `shape` without exceeding kMaxRank.
 inline void require_spare_axis(const char* where, const Dims& shape) {
   if (shape.size() == kMaxRank) {
     fail(ErrorCode::invalid_argument, where, "the input has shape ", shape,

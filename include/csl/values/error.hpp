@@ -33,31 +33,31 @@ class Error : public std::runtime_error {
 namespace detail {
 
 template <class T>
-[[gnu::cold, gnu::noinline]] void append_text(std::string& text, const T& part) {
+[[gnu::cold, gnu::noinline]] void append_text(std::string& text, const T& piece) {
   if constexpr (std::is_convertible_v<const T&, std::string>) {
-    text += part;
+    text += piece;
   } else if constexpr (std::is_floating_point_v<T>) {
-    char digits[32];  // The fewest that read back as the same number.
-    text.append(digits, std::to_chars(digits, digits + sizeof(digits), part).ptr);
+    char digits[32];  // to_chars writes the fewest that read back as the same number.
+    text.append(digits, std::to_chars(digits, digits + sizeof(digits), piece).ptr);
   } else {
     using std::to_string;
-    text += to_string(part);
+    text += to_string(piece);
   }
 }
 
 /// Joins strings, numbers and anything that has a `to_string`.
-template <class... Parts>
-[[gnu::cold, gnu::noinline]] std::string text(const Parts&... parts) {
+template <class... Pieces>
+[[gnu::cold, gnu::noinline]] std::string text(const Pieces&... pieces) {
   std::string joined;
-  (append_text(joined, parts), ...);
+  (append_text(joined, pieces), ...);
   return joined;
 }
 
-/// Throws an Error that reads "csl::<where>: <parts>".
-template <class... Parts>
+/// Throws an Error that reads "csl::<where>: <pieces>".
+template <class... Pieces>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const char* where,
-                                                 const Parts&... parts) {
-  throw Error(code, text("csl::", where, ": ", parts...));
+                                                 const Pieces&... pieces) {
+  throw Error(code, text("csl::", where, ": ", pieces...));
 }
 
 }  // namespace detail

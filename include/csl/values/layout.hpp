@@ -32,7 +32,7 @@ class Layout {
     check_strides(where, name);
   }
 
-  /// Of shape [0].
+  /// The layout of shape [0], which has no elements.
   // NOLINTNEXTLINE(bugprone-exception-escape): that shape is valid.
   static Layout empty() noexcept { return Layout(Dims{0}); }
 
@@ -70,7 +70,8 @@ class Layout {
   }
 
  private:
-  // Leaves room to turn any count or offset into bytes, and to add a few of those, in 64 bits.
+  // The limit on counts and offsets, in elements. It is low enough to turn any of them into bytes,
+  // and to add a few of those, in 64 bits.
   static constexpr std::int64_t kLimit = std::int64_t{1} << 56;
 
   void check_shape(const char* where, const char* name) const {

@@ -6,8 +6,8 @@
 #define CSL_HOST_DEVICE
 #endif
 
-// Host code that would gain nothing from inlining. Every file that calls csl::transform compiles
-// the planner, and this takes a second off that.
+// Marks host code that would gain nothing from inlining. Every file that calls csl::transform
+// compiles the planner, and this takes a second off that compilation.
 #define CSL_OUTLINED __attribute__((noinline))
 
 // Keeps a rarely taken branch out of the way of the usual code.

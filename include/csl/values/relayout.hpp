@@ -148,7 +148,9 @@ inline Layout reshape_layout(const char* where, const Layout& from, const Dims& 
   if (from.is_contiguous()) {
     return Layout(shape);
   }
-  // From the innermost axis out, each new axis is cut from a run of evenly spaced elements.
+  // From the innermost axis out, each new axis must divide a run of evenly spaced elements. `run`
+  // counts the elements of the current run that no new axis has taken yet, and grows by further
+  // axes of `from` until it is a multiple of the new extent.
   Dims strides = shape;
   int source = from.rank() - 1;
   std::int64_t run = 1;

@@ -116,7 +116,7 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
     return with(detail::slice_layout("sliced", layout_, axis, start, stop, step));
   }
 
-  /// The box of `shape` that starts at `offsets`, which must fit.
+  /// The sub-tensor of `shape` that starts at `offsets`. It must lie inside this view.
   [[nodiscard]] TensorSpan window(const Dims& offsets, const Dims& shape) const {
     return with(detail::window_layout("window", layout_, offsets, shape));
   }
@@ -151,7 +151,8 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
     return with({detail::broadcast_layout("broadcast_to", layout_, shape)});
   }
 
-  /// `axis` comes to count windows, `step` apart, and a new last axis runs along each window.
+  /// A view of the windows of `size` elements that slide along `axis`. In the result, `axis` counts
+  /// the windows, which start `step` apart, and a new last axis runs along each window.
   [[nodiscard]] TensorSpan sliding_windows(int axis, std::int64_t size, std::int64_t step = 1,
                                            std::int64_t dilation = 1) const {
     return with({detail::slide_layout("sliding_windows", layout_, axis, size, step, dilation)});
@@ -178,15 +179,16 @@ class TensorSpan : public detail::ElementType<std::remove_cv_t<T>> {
   }
 
   /// Another layout over the same memory.
-  [[nodiscard]] TensorSpan with(const detail::Sublayout& part) const {
+  [[nodiscard]] TensorSpan with(const detail::Sublayout& sublayout) const {
     TensorSpan view = *this;
-    view.layout_ = part.layout;
+    view.layout_ = sublayout.layout;
     // A null pointer stays null, so that an op can still refuse it.
     if (data_ != nullptr && !view.empty()) {
-      // As a number, since an address that wraps is for an op to refuse.
+      // The address is computed as an integer, so that one which wraps is not undefined behaviour
+      // and an op can refuse it.
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       view.data_ = reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(data_) +
-                                        part.offset * this->element_size());
+                                        sublayout.offset * this->element_size());
     }
     return view;
   }

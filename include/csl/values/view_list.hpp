@@ -26,7 +26,7 @@ class ViewList {
           return static_cast<Item*>(const_cast<void*>(erased))[index];
         }) {}
 
-  /// Of `make(0)`, `make(1)` and so on, which are made whenever they are needed.
+  /// The list of `make(0)`, `make(1)` and so on. Each view is made anew whenever it is needed.
   template <class Make,
             std::enable_if_t<std::is_invocable_r_v<Any, const Make&, std::size_t>, int> = 0>
   ViewList(std::size_t count, const Make& make)

@@ -17,12 +17,12 @@ class ViewOrScalar {
   template <class T, std::enable_if_t<std::is_convertible_v<const T&, Scalar>, int> = 0>
   ViewOrScalar(const T& number) : scalar_(number) {}
 
-  /// AnyView's braced forms.
+  /// These take the same braced lists as AnyView's constructors.
   ViewOrScalar(const void* data, DType dtype, const Dims& shape) : view_(data, dtype, shape) {}
   ViewOrScalar(const void* data, DType dtype, const Dims& shape, const Dims& strides)
       : view_(data, dtype, shape, strides) {}
 
-  /// Each is null if the argument is the other.
+  /// view() is null if the argument is a number, and scalar() is null if it is a view.
   [[nodiscard]] const AnyView* view() const { return scalar_ ? nullptr : &view_; }
   [[nodiscard]] const Scalar* scalar() const { return scalar_ ? &*scalar_ : nullptr; }
 

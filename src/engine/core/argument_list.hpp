@@ -6,17 +6,19 @@
 
 namespace csl::detail {
 
-/// Checks the memory of a call's views, none of them empty, as they are added.
+/// Checks the memory of a call's views as they are added: that each pointer is valid, and that no
+/// output overlaps itself or another view. None of the views may be empty.
 class ArgumentList {
  public:
   ArgumentList(const char* op, Executor executor) : op_(op), executor_(executor) {}
 
-  /// An input and an output that both allow it may be the same view.
+  /// Adds an input. It may be the very same view as an output if both pass `may_be_in_place`.
   void read(Argument name, const Operand& view, bool may_be_in_place = false) {
     require_pointer(op_, name, view);
     add({name, view, false, may_be_in_place});
   }
 
+  /// Adds an output.
   void write(Argument name, const Operand& view, bool may_be_in_place = false) {
     require_writable(op_, name, view);
     add({name, view, true, may_be_in_place});

@@ -11,23 +11,25 @@
 
 namespace csl::detail {
 
-/// Checks that the inputs, either of which may be null, and the output agree in dtype, and returns
-/// the inputs'. With `writes_bool`, the output is bool instead.
+/// Checks that the inputs and the output have one dtype, and returns it. An input that is a number
+/// is passed as null. With `writes_bool`, the output must be bool instead.
 DType common_dtype(const char* op, const AnySpan& out, bool writes_bool, const AnyView* a,
                    const AnyView* b);
 
-/// Not for bool.
+/// Whether `dtype` is an integer type. bool does not count as one.
 inline bool is_integer(DType dtype) { return is_among(IntegerTypes{}, dtype); }
 
-/// False only for a number that an integer or bool `dtype` cannot hold exactly.
+/// Whether `dtype` can represent `value`. It is false only for a number that an integer or bool
+/// `dtype` cannot hold exactly; a float dtype takes any number.
 bool is_representable(DType dtype, Scalar value);
 void require_representable(const char* op, Argument name, DType dtype, Scalar value);
 
-/// True for the infinities too.
+/// Whether `value` is a whole number. The infinities count as whole.
 bool is_whole(Scalar value);
 void require_whole(const char* op, const char* name, DType dtype, Scalar value);
 
-/// numeric_cast(), except that an integer does not wrap.
+/// Converts as numeric_cast() does, except that an integer out of range saturates and does not
+/// wrap.
 template <class T>
 T saturated(Scalar value) {
   return value.visit([](auto number) {
@@ -40,15 +42,16 @@ T saturated(Scalar value) {
   });
 }
 
-/// Refuses a dtype for indices that is not i64, or i32 where `count` of them fit in that.
+/// Checks that `dtype` can index `count` elements: it must be i64, or i32 if `count` is at most
+/// 2^31.
 void require_index_dtype(const char* op, const char* name, DType dtype, std::int64_t count);
 
-/// Refuses NaN too.
+/// Refuses a negative value, and NaN too.
 void require_not_negative(const char* op, const char* name, double value);
 
-/// A parameter of one element, or of one for each index along `axis` of `x`, shaped to broadcast.
-/// With one element, `axis` must still be an axis of `x` or ONNX's default of 1, so that a number
-/// meant as another argument does not pass unnoticed.
+/// Reshapes a parameter so that it broadcasts against `x`. It must have one element, or one for
+/// each index along `axis` of `x`. With one element, `axis` must still be an axis of `x` or ONNX's
+/// default of 1, so that a number meant as another argument does not pass unnoticed.
 AnyView along_axis(const char* op, const char* name, const AnyView& parameter, const AnyView& x,
                    Axis axis);
 

@@ -11,7 +11,8 @@ namespace csl::detail {
 
 inline constexpr Backends kBuiltBackends = CSL_HOST_EXECUTOR ? Backends::both : Backends::gpu;
 
-/// CSL_OMITTED_DTYPES has a bit for each DType.
+/// Whether this build has maths for `dtype`. CSL_OMITTED_DTYPES has a bit set for each DType that
+/// it leaves out.
 CSL_INLINE constexpr bool is_built(DType dtype) {
   return (CSL_OMITTED_DTYPES >> static_cast<unsigned>(dtype) & 1) == 0;
 }
@@ -28,7 +29,8 @@ inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
   }
 }
 
-/// csl::dispatch, which compiles `visit` only for the types that the build has.
+/// Like csl::dispatch, but compiles `visit` only for the types that this build has, and throws for
+/// the others.
 template <class Types, class Visit>
 void dispatch_built(const char* op, Types types, DType dtype, const Visit& visit,
                     const char* argument = "input") {

@@ -12,12 +12,12 @@
 
 namespace csl::detail {
 
-/// A pack of `T`, widened.
+/// The `Count` lanes of a pack of `T`, each widened to Wide<T>.
 template <class T, int Count>
 struct Lanes {
   Wide<T> values[Count];
 
-  /// With `value_at(lane)` in each.
+  /// Builds one with `value_at(lane)` in each lane.
   template <class ValueAt>
   static CSL_INLINE Lanes of(const ValueAt& value_at) {
     Lanes lanes;
@@ -37,6 +37,7 @@ struct Lanes {
   [[nodiscard]] CSL_INLINE Bits<sizeof(T) * Count> pack() const { return narrow_pack<T>(values); }
 };
 
+/// Applies `f` lane by lane to one or more packs of `T`, widened, and rounds the results to `T`.
 template <class T, class F, int Bytes, class... More>
 CSL_INLINE Bits<Bytes> map_lanes(const F& f, const Bits<Bytes>& pack, const More&... more) {
   const auto result_at = [&](int lane) {
@@ -45,7 +46,8 @@ CSL_INLINE Bits<Bytes> map_lanes(const F& f, const Bits<Bytes>& pack, const More
   return Lanes<T, Bytes / sizeof(T)>::of(result_at).pack();
 }
 
-/// total = add(total, x, position) for each lane, from the position `first`.
+/// Does `total = add(total, x, position)` for the value x in each lane in turn, and returns the
+/// total. Lane 0 has the position `first`.
 template <class T, class Total, int Bytes, class Add>
 CSL_INLINE Total fold_lanes(Total total, const Bits<Bytes>& pack, std::uint32_t first,
                             const Add& add) {
@@ -56,7 +58,7 @@ CSL_INLINE Total fold_lanes(Total total, const Bits<Bytes>& pack, std::uint32_t 
   return total;
 }
 
-/// math::maximum() of each lane.
+/// The lane-by-lane math::maximum() of two packs. From sm_80, 16-bit floats are compared in pairs.
 template <class T, int Bytes>
 CSL_INLINE Bits<Bytes> pack_maximum(Bits<Bytes> a, const Bits<Bytes>& b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -85,6 +87,7 @@ CSL_INLINE Wide<T> largest_lane(const Bits<Bytes>& pack) {
   }
 }
 
+/// A pack of `T` with only the sign bit set in each lane.
 template <class T, int Bytes>
 CSL_INLINE Bits<Bytes> sign_bits() {
   return splat<Bytes>(bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(-0.0F)));
@@ -99,7 +102,7 @@ CSL_INLINE bool all_finite(Bits<Bytes> pack) {
   return largest_lane<T>(pack) < INFINITY;
 }
 
-/// (a + b) / 2 in each lane, which cannot overflow.
+/// (a + b) / 2 in each lane, computed so that it cannot overflow.
 template <class T, int Bytes>
 CSL_INLINE Bits<Bytes> half_sums(const Bits<Bytes>& a, const Bits<Bytes>& b) {
   return map_lanes<T>([](Wide<T> x, Wide<T> y) { return x / 2 + y / 2; }, a, b);
@@ -110,7 +113,7 @@ CSL_INLINE Real median(Real a, Real b, Real c) {
   return std::fmax(std::fmin(a, b), std::fmin(std::fmax(a, b), c));
 }
 
-/// The median of a pack's first three lanes.
+/// The median of a pack's first three lanes. A pack of two lanes uses lane 0 twice.
 template <class T, int Bytes>
 CSL_INLINE Wide<T> median_lane(const Bits<Bytes>& pack) {
   return median(widen_lane<T>(pack, 0), widen_lane<T>(pack, 1),

@@ -7,7 +7,13 @@
 
 namespace csl::detail {
 
-/// x * (bias + scale * the sum of the squares of a window)^exponent
+/// The formula of local response normalisation, which the row and window engines share:
+///
+///     x * (bias + scale * the sum of the squares of a window)^exponent
+///
+/// fast() is the fast path, which takes the power as 2^(exponent * log2(base)). Where that would be
+/// inaccurate or leave the range of Real, careful() sums the squares again with a separate
+/// exponent.
 template <class T>
 class LrnFormula {
  public:
@@ -19,8 +25,9 @@ class LrnFormula {
         bias_(static_cast<Real>(bias)),
         whole_scale_(normalised(scale)),
         whole_bias_(normalised(bias)) {
-    // The error of 2^power grows with the power. And a base near the ends of the range may have
-    // lost squares that underflowed, the more so the larger the scale.
+    // Work out how far the fast path can be trusted. The error of 2^power grows with the power. And
+    // a base near the ends of the range may have lost squares that underflowed, the more so the
+    // larger the scale.
     const double most_log = FloatRange<Real>::kExponentBias - 16 - std::log2(std::fmax(scale, 1));
     most_power_ =
         static_cast<Real>(std::fmin(math::kIsRough<T> ? 64 : 8, std::fabs(exponent) * most_log));
@@ -39,14 +46,15 @@ class LrnFormula {
            holds_at(bias_ + scale_ * size * 0x1p32);
   }
 
-  /// Clears `holds` where only careful() is right.
+  /// The fast path, given the window's sum of squares. It sets `holds` to false where only
+  /// careful() is right.
   CSL_INLINE Real fast(bool& holds, Real x, Real squares) const {
     const Real power = exponent_ * log2(std::fma(scale_, squares, bias_));
     holds &= std::fabs(power) <= most_power_;
     return x * math::exp2<T>(power);
   }
 
-  /// For any values. The window is `read(i)` for i from `begin` to `end`.
+  /// The slow path, which is right for any values. The window is `read(i)` for i in [begin, end).
   template <class Read>
   [[nodiscard]] CSL_INLINE Real careful(Real x, int begin, int end, const Read& read) const {
     Real largest = 0;
@@ -83,7 +91,8 @@ class LrnFormula {
     return {{mantissa}, own + exponent};
   }
 
-  /// Keeps the whole powers of two apart from the mantissas, so that only the result can overflow.
+  /// The formula for a sum of squares of `squares` * 2^squares_exponent. It keeps the whole powers
+  /// of two apart from the mantissas, so that only the final result can overflow.
   [[nodiscard]] CSL_INLINE Real from_scaled(Real x, Real squares, int squares_exponent) const {
     const Number sum =
         Number({whole_scale_.value.sum * squares}, whole_scale_.exponent + squares_exponent)
@@ -106,9 +115,11 @@ class LrnFormula {
   Real scale_;
   Real exponent_;
   Real bias_;
-  Number whole_scale_;  ///< These two keep the range of a double.
+  /// The scale and the bias again, each as a mantissa and an exponent, which keeps the range of a
+  /// double.
+  Number whole_scale_;
   Number whole_bias_;
-  Real most_power_;
+  Real most_power_;  ///< The largest |power| that fast() accepts; -1 if it accepts none.
 };
 
 }  // namespace csl::detail

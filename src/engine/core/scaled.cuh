@@ -4,8 +4,8 @@
 //
 // A thread first sums its elements as they are. If that sum is outside a safe range, which is rare,
 // it divides them by the power of two nearest the largest, sums again, and keeps the exponent
-// beside the result. Partial results are brought to one exponent when they meet. So a row of
-// ordinary values pays for a comparison in each thread and a vote in each warp.
+// beside the result. Partial results are brought to one exponent when they are combined. So a row
+// of ordinary values pays only for a comparison in each thread and a vote in each warp.
 
 #include <cmath>
 #include <cstdint>
@@ -18,7 +18,8 @@
 
 namespace csl::detail {
 
-/// Any sum of f16 values, or of their squares, is far inside the range of a float.
+/// Whether sums of `T` need an exponent. Those of f16 do not: any sum of f16 values, or of their
+/// squares, is far inside the range of a float.
 template <class T>
 inline constexpr bool kNeedsScaling = !std::is_same_v<T, __half>;
 
@@ -28,18 +29,21 @@ struct FloatRange {
   static constexpr Real kLargest = std::numeric_limits<Real>::max();
   static constexpr int kExponentBias = kIsFloat ? 127 : 1023;
 
-  /// Elements are scaled by no more than this, so that twice the factor is a normal number too.
+  /// The largest exponent, of either sign, by which elements are scaled. It is small enough that
+  /// twice the factor is a normal number too.
   static constexpr int kMostExponent = kExponentBias - 2;
 
-  /// 2^45 sums below kSafeAbove can be added up. Values whose squares reach kSafeBelow can differ
-  /// in their last bit only, and the variance of 2^38 of them is still a normal number.
+  /// The safe range for a thread's sum. 2^45 sums below kSafeAbove can be added up without
+  /// overflow. And if values whose squares reach kSafeBelow differ only in their last bit, the
+  /// variance of 2^38 of them is still a normal number.
   static constexpr auto kSafeAbove = static_cast<Real>(kIsFloat ? 0x1p80 : 0x1p900);
   static constexpr auto kSafeBelow = static_cast<Real>(kIsFloat ? 0x1p-40 : 0x1p-800);
 
   static CSL_INLINE bool is_safe(Real sum) { return sum >= kSafeBelow && sum <= kSafeAbove; }
 };
 
-/// 2^exponent, for the exponent of a normal number. One less than the least of those gives 0.
+/// 2^exponent, which must be a normal number, except that the exponent just below the normal range
+/// gives 0.
 template <class Real>
 CSL_INLINE Real power_of_two(int exponent) {
   using Word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
@@ -47,7 +51,7 @@ CSL_INLINE Real power_of_two(int exponent) {
                         << (sizeof(Real) == 4 ? 23 : 52));
 }
 
-/// The power of two that brings `largest` near 1. It is 0 for zero, infinity and NaN.
+/// The exponent e for which `largest` / 2^e is near 1. It is 0 for zero, infinity and NaN.
 template <class Real>
 CSL_INLINE int scaling_exponent(Real largest) {
   using Range = FloatRange<Real>;
@@ -56,7 +60,7 @@ CSL_INLINE int scaling_exponent(Real largest) {
              : 0;
 }
 
-/// The state of a row op that adds.
+/// The state of a row op that adds up its elements: a plain sum.
 template <class R>
 struct Total {
   using Real = R;
@@ -73,8 +77,8 @@ struct Total {
   }
 };
 
-/// `value.times(2^exponent)`, which may be far outside the range of its type. `Value` has the
-/// members of Total.
+/// A state with a separate exponent. It stands for `value.times(2^exponent)`, which may be far
+/// outside the range of its type. `Value` has the same interface as Total.
 template <class Value, bool kHasExponent = true>
 struct alignas(8) Scaled {
   using Real = typename Value::Real;
@@ -85,7 +89,7 @@ struct alignas(8) Scaled {
   Scaled() = default;
   CSL_INLINE Scaled(const Value& scaled, int by) : value(scaled), exponent(by) {}
 
-  /// Gives both the larger exponent. A zero has no say in that.
+  /// Rescales `a` and `b` to the larger of their exponents. The exponent of a zero is ignored.
   static CSL_INLINE void align(Scaled& a, Scaled& b) {
     if (CSL_UNLIKELY(a.exponent != b.exponent)) {
       const bool takes_b = !b.value.is_zero() && (a.value.is_zero() || b.exponent > a.exponent);
@@ -112,7 +116,8 @@ struct alignas(8) Scaled {
   }
 
  private:
-  /// Only a zero is ever given a smaller exponent. What underflows is too small to matter.
+  /// The same number with the exponent `common`. That is smaller than the present exponent only if
+  /// the value is zero. Whatever underflows is too small to matter.
   [[nodiscard]] CSL_INLINE Scaled with_exponent(int common) const {
     const int shift = clamped(exponent - common, -FloatRange<Real>::kExponentBias, 0);
     return {value.times(power_of_two<Real>(shift)), common};
@@ -146,8 +151,9 @@ struct alignas(sizeof(Value)) Scaled<Value, false> {
 template <class T>
 using ScaledSum = Scaled<Total<Wide<T>>, kNeedsScaling<T>>;
 
-/// An epsilon that is added to a sum of powers of `degree`, which its exponent is a multiple of. It
-/// stays above 0 if it was.
+/// Converts an epsilon to a ScaledSum, to be added to a sum of elements raised to the power
+/// `degree`. Its exponent is a multiple of `degree`, as that sum's is. A positive epsilon never
+/// rounds to 0.
 template <class T>
 ScaledSum<T> scaled_epsilon(double epsilon, int degree) {
   using Real = Wide<T>;

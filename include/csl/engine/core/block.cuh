@@ -1,6 +1,9 @@
 #pragma once
 
-// A kernel body is written once, against a block. The host runs it as blocks of one thread.
+// A kernel body is written once, against the class Block, and runs on both the GPU and the host. On
+// the GPU, a Block is one thread's view of its thread block. The host executor runs each block as a
+// single thread that does the work of all the block's threads in turn, so barriers do nothing
+// there.
 
 #include <cstdint>
 
@@ -19,6 +22,7 @@ struct Grid {
 
 class HostCluster;
 
+/// What a kernel body knows of the block and the thread that are running it.
 class Block {
  public:
   CSL_INLINE Block(std::uint32_t index, std::uint32_t thread, std::uint32_t size, char* shared,
@@ -34,11 +38,12 @@ class Block {
   [[nodiscard]] CSL_INLINE std::uint32_t thread() const { return thread_; }
   [[nodiscard]] CSL_INLINE std::uint32_t size() const { return size_; }
 
-  /// Null on the GPU.
+  /// The cluster that the host executor is running this block in. It is null on the GPU.
   [[nodiscard]] CSL_INLINE HostCluster* host_cluster() const { return cluster_; }
 
-  /// Shared memory is addressed by numbers that count from this one, a multiple of 128. On the GPU
-  /// they are the hardware's own addresses, which saves an addition on every access.
+  /// The address of the block's shared memory, a multiple of 128. Shared memory is addressed by
+  /// 32-bit numbers that count from this one. On the GPU they are the hardware's own addresses,
+  /// which saves an addition on every access.
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): not on the GPU.
   [[nodiscard]] CSL_INLINE std::uint32_t shared_begin() const {
 #ifdef __CUDA_ARCH__
@@ -48,6 +53,7 @@ class Block {
 #endif
   }
 
+  /// Turns a shared memory address, as in shared_begin(), into a pointer.
   [[nodiscard]] CSL_INLINE char* shared(std::uint32_t address) const {
 #ifdef __CUDA_ARCH__
     // Converting the address itself can send nvcc's optimiser into an endless loop.
@@ -57,7 +63,8 @@ class Block {
 #endif
   }
 
-  /// Calls `run(thread)` for each thread that this one stands for, in blocks of `count`.
+  /// On the GPU, calls `run(thread)` once, with this thread's index. On the host, calls it for each
+  /// of the block's `count` threads in turn.
   template <class Run>
   CSL_INLINE void as_threads([[maybe_unused]] std::uint32_t count, const Run& run) const {
 #ifdef __CUDA_ARCH__
@@ -69,19 +76,20 @@ class Block {
 #endif
   }
 
-  /// This thread's share of the items below `count`.
+  /// This thread's share of the items below `count`, as in a block-stride loop.
   [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share(std::uint32_t count) const {
     return {thread_, count, size_};
   }
 
-  /// The same, where only the first `threads` take any.
+  /// Like share(), but the items are divided among only the first `threads` threads of the block.
   [[nodiscard]] CSL_INLINE StridedRange<std::uint32_t> share_among(std::uint32_t threads,
                                                                    std::uint32_t count) const {
     return {thread_, thread_ < threads ? count : 0, threads < size_ ? threads : size_};
   }
 
-  /// A thread must call this before it first touches global memory. What it works out before then
-  /// overlaps the end of the previous kernel.
+  /// Waits for the previous kernel under programmatic dependent launch, and in the grid's last
+  /// blocks then lets the next kernel start. A thread must call this before it first touches global
+  /// memory. What it works out before then overlaps the end of the previous kernel.
   CSL_INLINE void await_inputs() const {
     wait_for_previous_kernel();
     if (releases_next_) {
@@ -89,16 +97,17 @@ class Block {
     }
   }
 
-  /// For each thread that `wants` it, its whole warp shares the calls of `visit(item)` for the
-  /// `count` items, at most 32, from that thread's `first`. Every thread must call this.
+  /// Lets a thread hand a rare piece of work to its whole warp. For each thread that `wants` it,
+  /// the warp calls `visit(item)` for the `count` items that begin at that thread's `first`, one
+  /// item to a thread. `count` is at most 32. Every thread of the warp must call this.
   template <class Visit>
   static CSL_INLINE void share_in_warp(bool wants, int first, int count, const Visit& visit) {
 #ifdef __CUDA_ARCH__
-    const auto lane = static_cast<int>(threadIdx.x % 32);
+    const auto rank = static_cast<int>(threadIdx.x % 32);
     CSL_NO_UNROLL
     for (unsigned waiting = __ballot_sync(~0U, wants); waiting != 0; waiting &= waiting - 1) {
-      const int item = __shfl_sync(~0U, first, __ffs(static_cast<int>(waiting)) - 1) + lane;
-      if (lane < count) {
+      const int item = __shfl_sync(~0U, first, __ffs(static_cast<int>(waiting)) - 1) + rank;
+      if (rank < count) {
         visit(item);
       }
     }
@@ -134,12 +143,13 @@ class Block {
 };
 
 /// The blocks of one cluster, as the host runs them on a single thread. A block that has to wait
-/// for the others runs them in the meantime, as nested calls. That serves one barrier in a kernel.
+/// for the others runs them in the meantime, as nested calls. That can stand in for only one
+/// cluster barrier in a kernel.
 class HostCluster {
  public:
   using RunBlock = void (*)(const void* body, Block block);
 
-  /// `shared` has room for all the cluster's blocks.
+  /// `shared` holds the shared memory of all the cluster's blocks, one after another.
   HostCluster(const Grid& grid, std::uint32_t first_block, char* shared, const void* body,
               RunBlock run_block)
       : grid_(grid),
@@ -153,6 +163,7 @@ class HostCluster {
     return shared_ + rank * grid_.shared_bytes;
   }
 
+  /// Runs, to its end, each block of the cluster that has not yet been started.
   void run_remaining_blocks() {
     while (started_ < grid_.cluster) {
       const std::uint32_t rank = started_++;

@@ -32,8 +32,9 @@ class ContextQueries {
     }
   }
 
-  /// Null stands for the whole device: the driver is too old for green contexts, or this thread has
-  /// no context yet and the launch will give it the primary one.
+  /// The context that `stream` belongs to. Null stands for the whole device: the driver is too old
+  /// for green contexts, or this thread has no context yet and the launch will give it the primary
+  /// one.
   [[nodiscard]] CUcontext context_of(cudaStream_t stream) const {
     CUgreenCtx green = nullptr;
     CUcontext context = nullptr;
@@ -43,13 +44,15 @@ class ContextQueries {
     return context;
   }
 
-  /// Unlike a context's handle, its ID is never used again for another.
+  /// The context's ID, or 0 if it has none. Unlike a handle, an ID is never reused for another
+  /// context.
   [[nodiscard]] std::uint64_t id_of(CUcontext context) const {
     unsigned long long id = 0;
     return context != nullptr && get_id_(context, &id) == CUDA_SUCCESS ? id : 0;
   }
 
-  /// `of_device` is the answer for a GPU that cannot be partitioned.
+  /// The number of SMs that `context` may use. If the driver cannot tell, as on a GPU that cannot
+  /// be partitioned, it returns `of_device`, the SM count of the whole device.
   [[nodiscard]] std::int64_t sm_count(CUcontext context, std::int64_t of_device) const {
     CUdevResource resource{};
     const bool is_known =
@@ -59,7 +62,7 @@ class ContextQueries {
   }
 
  private:
-  static constexpr int kGreenContextsFrom = 12040;
+  static constexpr int kGreenContextsFrom = 12040;  ///< Driver version: CUDA 12.4.
 
   template <class Function>
   static void look_up(const char* op, const char* name, Function*& function) {
@@ -98,8 +101,9 @@ inline int largest_cluster(const char* op, cudaStream_t stream, const void* kern
   return clamped(blocks, 1, is_portable ? kMaxPortableCluster : kMaxCluster);
 }
 
-/// `cluster_kernel` is any kernel that was compiled for clusters, or null if the caller's were not.
-/// A thread asks CUDA once for each context, and remembers the last few answers.
+/// The device limits of the stream's context. `cluster_kernel` is any kernel that was compiled for
+/// clusters, or null if the caller's kernels were not. Each host thread asks CUDA once for each
+/// context, and caches the last few answers.
 CSL_OUTLINED inline DeviceLimits context_limits(const char* op, cudaStream_t stream, int device,
                                                 const void* cluster_kernel) {
   struct Answer {

@@ -1,5 +1,8 @@
 #pragma once
 
+// A geometry is the layout of all of a call's operands over one set of axes, sorted and merged, so
+// that a planner sees the same thing however the caller's views happened to be shaped.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -44,14 +47,16 @@ inline AxisOrder memory_order(const Layout& layout) {
   return order;
 }
 
-/// Where to cut an axis so that the second piece is aligned as the first is, if it is long.
+/// Where to split an axis in two. A long axis is split at a multiple of 128 elements, so that the
+/// second piece has the same alignment as the first.
 inline std::int64_t aligned_half(std::int64_t extent) {
   return extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
 }
 
-/// An elementwise call at its simplest. Operand 0 is the output. Axes run from the output's fastest
-/// to its slowest, forwards in its memory, and are merged wherever all operands allow. Strides are
-/// in bytes.
+/// The layout of an elementwise call with `N` operands, in its simplest form. Operand 0 is the
+/// output. Axes of extent 1 are dropped. The others are sorted from the output's smallest stride to
+/// its largest, flipped where the output's stride is negative, and merged wherever all operands
+/// allow. There is always at least one axis. Strides are in bytes, and `o` is an operand's number.
 template <std::size_t N>
 struct Geometry {
   struct Axis {
@@ -61,7 +66,7 @@ struct Geometry {
 
   int rank = 0;
   Axis axes[kMaxRank];
-  std::array<std::uintptr_t, N> address;
+  std::array<std::uintptr_t, N> address;  ///< Of each operand's element at index 0 on every axis.
   std::array<std::int64_t, N> element_size;
 
   CSL_OUTLINED explicit Geometry(const std::array<Operand, N>& operands) {
@@ -88,6 +93,7 @@ struct Geometry {
 
   [[nodiscard]] std::int64_t stride(std::size_t o, int axis) const { return axes[axis].stride[o]; }
 
+  /// The number of elements in the output.
   [[nodiscard]] std::int64_t count() const {
     std::int64_t elements = 1;
     for (int a = 0; a < rank; ++a) {
@@ -96,6 +102,7 @@ struct Geometry {
     return elements;
   }
 
+  /// The range of addresses that an operand spans.
   [[nodiscard]] CSL_OUTLINED ByteRange bytes(std::size_t o) const {
     ByteRange range{address[o], address[o] + element_size[o]};
     for (int a = 0; a < rank; ++a) {
@@ -105,7 +112,8 @@ struct Geometry {
     return range;
   }
 
-  /// How many leading axes an operand crosses at one stride, and the elements in them.
+  /// An operand's leading run is its first elements, for as long as they lie one stride asliced.
+  /// This returns the number of axes that the run covers, and the number of elements in it.
   [[nodiscard]] CSL_OUTLINED std::pair<int, std::int64_t> leading_run(std::size_t o) const {
     int a = 1;
     std::int64_t elements = axes[0].extent;
@@ -115,6 +123,7 @@ struct Geometry {
     return {a, elements};
   }
 
+  /// Whether an operand is contiguous along axis 0.
   [[nodiscard]] bool is_dense(std::size_t o) const { return axes[0].stride[o] == element_size[o]; }
 
   /// The greatest power of two, up to `cap`, that divides an operand's strides from `first_axis`
@@ -127,7 +136,8 @@ struct Geometry {
     return cap;
   }
 
-  /// The same for the addresses at which a dense operand's runs begin and end.
+  /// The greatest power of two, up to `cap`, that divides all the addresses at which a dense
+  /// operand's runs begin and end.
   [[nodiscard]] std::int64_t run_alignment(std::size_t o, std::int64_t cap) const {
     const auto [run_axes, elements] = leading_run(o);
     return stride_alignment(o, run_axes,
@@ -146,8 +156,10 @@ struct Geometry {
   /// Whether an operand is broadcast so widely that it is a small part of the traffic.
   [[nodiscard]] bool is_broadcast(std::size_t o) const { return repeats(o) >= kSectorBytes; }
 
-  /// Joins neighbouring elements into wider ones, up to `widest` bytes, where each of the first
-  /// `moved` operands keeps them together and aligned. Only for ops that treat all lanes alike.
+  /// Joins neighbouring elements along axis 0 into wider ones, of up to `widest` bytes, as far as
+  /// each of the first `moved` operands keeps them contiguous and aligned. The other operands'
+  /// strides and sizes are left alone. It is only for ops that treat all lanes alike, such as a
+  /// copy.
   void vectorise(std::int64_t widest, std::size_t moved = N) {
     std::int64_t width = alignment_of(axes[0].extent * element_size[0], widest);
     for (std::size_t o = 0; o < moved; ++o) {
@@ -163,35 +175,37 @@ struct Geometry {
     drop_if_single(0);
   }
 
+  /// The same geometry, restricted to `extent` indices from `start` along one axis.
   [[nodiscard]] CSL_OUTLINED Geometry piece(int axis, std::int64_t start,
                                             std::int64_t extent) const {
-    Geometry part = *this;
+    Geometry sliced = *this;
     for (std::size_t o = 0; o < N; ++o) {
-      part.address[o] += start * axes[axis].stride[o];
+      sliced.address[o] += start * axes[axis].stride[o];
     }
-    part.axes[axis].extent = extent;
-    part.drop_if_single(axis);
-    return part;
+    sliced.axes[axis].extent = extent;
+    sliced.drop_if_single(axis);
+    return sliced;
   }
 
   /// Calls `visit` on pieces that are small enough for kernels to count in 32 bits.
   template <class Visit>
   CSL_OUTLINED void for_each_piece(const Visit& visit) const {
-    const int cut = axis_to_cut();
-    if (cut < 0) {
+    const int axis = axis_to_split();
+    if (axis < 0) {
       visit(*this);
       return;
     }
-    const std::int64_t extent = axes[cut].extent;
+    const std::int64_t extent = axes[axis].extent;
     const std::int64_t half = aligned_half(extent);
-    piece(cut, 0, half).for_each_piece(visit);
-    piece(cut, half, extent - half).for_each_piece(visit);
+    piece(axis, 0, half).for_each_piece(visit);
+    piece(axis, half, extent - half).for_each_piece(visit);
   }
 
  private:
   static constexpr std::int64_t kMaxPieceElements = std::int64_t{1} << 30;
   static constexpr std::uintptr_t kMaxPieceBytes = (std::uintptr_t{1} << 31) - 4096;
 
+  /// Adds a slowest axis, or merges it into the last one if it continues that in every operand.
   void append(const Axis& axis) {
     bool merges = rank > 0;
     for (std::size_t o = 0; merges && o < N; ++o) {
@@ -212,8 +226,9 @@ struct Geometry {
     }
   }
 
-  /// The axis that reaches furthest in an operand that is too large, or -1 if none is.
-  [[nodiscard]] CSL_OUTLINED int axis_to_cut() const {
+  /// If an operand is too large for one piece, the axis along which it spans the most bytes.
+  /// Otherwise -1.
+  [[nodiscard]] CSL_OUTLINED int axis_to_split() const {
     for (std::size_t o = 0; o < N; ++o) {
       const ByteRange range = bytes(o);
       if (range.end - range.begin > kMaxPieceBytes || (o == 0 && count() > kMaxPieceElements)) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// How kernels find their elements: a map from an element's number to its byte offset, and the
+// region of memory that those offsets count from.
+
 #include <cstdint>
 
 #include "csl/device/integer.hpp"
@@ -13,7 +16,7 @@ template <int Count>
 struct Indices {
   std::uint32_t values[Count];
 
-  /// first, first + step and so on.
+  /// The indices first, first + step and so on.
   static CSL_INLINE Indices from(std::uint32_t first, std::uint32_t step = 1) {
     Indices indices;
     CSL_UNROLL
@@ -27,12 +30,14 @@ struct Indices {
   CSL_INLINE std::uint32_t operator[](int j) const { return values[j]; }
 };
 
-/// Takes an element's place in the order of iteration to its byte offset:
+/// Maps an element's number, in the order of iteration, to its byte offset:
 ///
 ///     offset(i) = origin + i * stride + sum over levels of (i / period) * jump
 ///
-/// A level stands wherever one stride stops describing this operand, so each operand pays only for
-/// its own irregularity. The arithmetic wraps at 32 bits, which also serves negative strides.
+/// Elements lie `stride` bytes apart, except that a further `jump` bytes are skipped after every
+/// `period` elements. An operand has a level only for each axis that does not continue the one
+/// before, so it pays only for its own irregularity. The arithmetic wraps at 32 bits, which also
+/// serves negative strides.
 template <class Divisor, int MaxLevels>
 struct IndexMap {
   struct Level {
@@ -69,12 +74,13 @@ struct IndexMap {
   /// The length of the runs in which elements lie one stride apart.
   [[nodiscard]] CSL_INLINE std::uint32_t run() const { return level[0].period.value(); }
 
-  /// How many elements from `i` on are in its run.
+  /// How many elements remain in the run of element `i`, counting `i` itself.
   [[nodiscard]] CSL_INLINE std::uint32_t run_from(std::uint32_t i) const {
     return run() - i % level[0].period;
   }
 };
 
+/// An IndexMap with enough levels for any tensor.
 using TensorMap = IndexMap<FastDivisor, kMaxRank - 1>;
 
 /// Builds an IndexMap from axes, fastest first.
@@ -85,7 +91,8 @@ class MapBuilder {
     map.origin = static_cast<std::uint32_t>(origin);
     map.stride = 0;
     map.levels = 0;
-    // Kernels apply level 0 without looking at `levels`. This one is never reached.
+    // Kernels apply level 0 without looking at `levels`, so it starts with a period that no index
+    // reaches.
     map.level[0] = {Divisor(1U << 31), 0};
   }
 
@@ -107,12 +114,13 @@ class MapBuilder {
   using Divisor = decltype(Map::Level::period);
 
   Map& map_;
-  std::int64_t period_ = 1;
-  std::int64_t next_stride_ = 0;
+  std::int64_t period_ = 1;       ///< The number of elements in the axes so far.
+  std::int64_t next_stride_ = 0;  ///< The stride at which a next axis needs no level.
 };
 
-/// Where an offset of an image lies in shared memory. The chunks of each line are shuffled by the
-/// offset's bits from 4 + shift up, so that threads a power of two apart use different banks.
+/// Maps an offset in a shared tile to where that byte is stored. The chunks within each 128 bytes
+/// are permuted, by an XOR with the three bits of the offset from bit 4 + shift up, so that threads
+/// whose offsets are a power of two apart use different banks.
 CSL_INLINE std::uint32_t swizzle(std::uint32_t offset, std::uint32_t shift) {
   return offset ^ (offset >> shift & (kLineBytes - kChunkBytes));
 }

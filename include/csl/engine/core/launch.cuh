@@ -1,10 +1,15 @@
 #pragma once
 
-// Runs a kernel body on an executor. A body has `kThreads`, `grid()`, a `plan` that names and
-// describes it, and `operator()(Block)`.
+// Runs a kernel body on an executor: it launches the body on a stream, loops over its blocks on the
+// host, or records its plan in a DryRun. The body is passed by value to the one __global__
+// template. A body has:
+// - `kThreads`, the most threads that a block of it may have;
+// - `grid()`, the size of this launch;
+// - `plan`, whose `kKernel` and `describe()` name and describe the launch for a DryRun;
+// - `operator()(Block)`, the code that each thread runs.
 //
-// All that leads to a kernel is static, so that a linker cannot put in its place the copy from a
-// file or a shared object that was built for other GPUs.
+// Every function that leads to a kernel is static. Otherwise a linker could replace it with the
+// copy from another file or shared object, which may have been built for other GPUs.
 
 #include <cstdint>
 #include <type_traits>
@@ -29,10 +34,10 @@
 
 namespace csl::detail {
 
-/// A kernel's launch bounds. A body may cap its registers with `kRegisters`, which the bounds can
-/// express only as the threads that an SM must hold, so they may name more threads than a block
-/// ever has. The caps are for GPUs with 2048 threads to an SM; the others can afford more
-/// registers.
+/// A kernel's launch bounds. A body may cap its registers per thread with `kRegisters`. Launch
+/// bounds can express that only as a number of threads that must fit on an SM, so they may name
+/// more threads than a block ever has. The caps apply only to GPUs with 2048 threads to an SM; the
+/// others can afford more registers.
 template <class Body, class = void>
 struct LaunchBounds {
   static constexpr int kThreads = Body::kThreads;
@@ -50,6 +55,7 @@ struct LaunchBounds<Body, std::enable_if_t<(Body::kRegisters > 0)>> {
 };
 #endif
 
+/// The kernel behind every op. Blocks from `first_to_release` on let the next kernel start early.
 template <class Body>
 static __global__ void __launch_bounds__(LaunchBounds<Body>::kThreads, LaunchBounds<Body>::kBlocks)
     kernel(const std::uint32_t first_to_release, const CSL_GRID_CONSTANT Body body) {
@@ -71,7 +77,7 @@ struct NvtxDomain {
   // Ops share their kernels, so a kernel's name does not tell a profiler which op it ran.
   const nvtx3::scoped_range_in<NvtxDomain> range(op);
 #endif
-  // On every launch, since a new context starts without these.
+  // These attributes are set on every launch, since a new context starts without them.
   if (grid.shared_bytes > kDefaultSharedBytes) {
     allow_shared_bytes(op, function, current_device(op));
   }
@@ -108,6 +114,7 @@ template <class Plan>
       {Plan::kKernel, grid.blocks, plan.describe(), grid.shared_bytes, grid.cluster});
 }
 
+/// Runs `body` on the target's executor. It is compiled only for `kBackends`.
 template <Backends kBackends, class Body>
 static void launch(const Target& target, const Body& body) {
   if (DryRun* const dry_run = target.executor.dry_run()) {

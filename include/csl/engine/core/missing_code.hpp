@@ -14,7 +14,8 @@ inline bool means_no_code(cudaError_t status) {
          status == cudaErrorUnsupportedPtxVersion || status == cudaErrorJitCompilationDisabled;
 }
 
-/// `built` holds values of __CUDA_ARCH__.
+/// Throws the error that names the current GPU and the architectures that the build has. `built`
+/// lists those as values of __CUDA_ARCH__.
 [[noreturn, gnu::cold]] inline void refuse_device(const char* op, cudaError_t status,
                                                   std::initializer_list<int> built) {
   cudaGetLastError();

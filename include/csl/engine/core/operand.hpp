@@ -25,12 +25,12 @@ struct Operand {
 
   [[nodiscard]] const Dims& shape() const { return layout->shape(); }
 
-  /// In bytes, along an axis of the shape of rank `rank` that this operand broadcasts to.
+  /// The stride in bytes along `axis`, once this operand is broadcast to a shape of rank `rank`.
   [[nodiscard]] std::int64_t stride(int axis, int rank) const {
     return broadcast_stride(*layout, axis, rank) * element_size;
   }
 
-  /// For a view that is not empty.
+  /// The range of addresses that the view spans. It must not be empty.
   [[nodiscard]] CSL_OUTLINED ByteRange bytes() const {
     ByteRange range{address, address + element_size};
     for (int axis = 0; axis < layout->rank(); ++axis) {
@@ -55,7 +55,8 @@ CSL_INLINE char* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The elements between the start of a cache line and `address`.
+/// The alignment peel: the number of elements between the start of a cache line and `address`. A
+/// kernel that starts counting that many elements early has its accesses aligned to cache lines.
 inline std::int64_t alignment_peel(std::uintptr_t address, std::int64_t element_size) {
   return static_cast<std::int64_t>(address % kLineBytes) / element_size;
 }

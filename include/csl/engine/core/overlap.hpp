@@ -13,7 +13,8 @@ namespace csl::detail {
 
 enum class Overlap : std::uint8_t { no, yes, undecided };
 
-/// The sums of stride * index over some axes, each index running from 0 to its axis's `last`.
+/// The set of offsets that some axes can reach: all sums of |stride| * index, with each index
+/// running from 0 to its axis's `last`. The axes are kept sorted by stride.
 class StrideSums {
  public:
   CSL_OUTLINED void add_axis(std::int64_t stride, std::int64_t last) {
@@ -33,7 +34,8 @@ class StrideSums {
     }
   }
 
-  /// Whether each stride steps past all that the smaller ones reach, which makes all sums differ.
+  /// Whether each stride is greater than the largest sum of the smaller ones. If so, no two choices
+  /// of indices give the same sum.
   [[nodiscard]] bool nested() const {
     std::int64_t reach = 0;
     for (int i = 0; i < count_; ++i) {
@@ -45,7 +47,7 @@ class StrideSums {
     return true;
   }
 
-  /// Whether some sum lies in [lo, hi].
+  /// Whether some sum lies in [lo, hi]. The answer is `undecided` if the search runs out of steps.
   CSL_OUTLINED Overlap reach(std::int64_t lo, std::int64_t hi) {
     simplify();
     const bool found = search(count_ - 1, lo, hi);
@@ -63,7 +65,8 @@ class StrideSums {
     std::int64_t divisor;      ///< Divides this stride and the smaller ones.
   };
 
-  /// Joins axes whose sums leave no gap.
+  /// Merges an axis into the one below if together they reach every multiple of the smaller stride,
+  /// with no gap. Also fills in `reach_below` and `divisor`.
   void simplify() {
     int kept = 0;
     for (int i = 0; i < count_; ++i) {
@@ -85,6 +88,8 @@ class StrideSums {
     count_ = kept;
   }
 
+  /// A depth-first search for a sum in [lo, hi] over the axes up to `top`. It tries each index of
+  /// axis `top` that leaves a remainder within reach of the smaller strides.
   CSL_OUTLINED bool search(int top, std::int64_t lo, std::int64_t hi) {
     if (top < 0 || hi < 0) {
       return lo <= 0 && hi >= 0;
@@ -140,7 +145,9 @@ inline Overlap self_overlap(const Operand& view) {
   if (all.nested()) {
     return Overlap::no;
   }
-  // Two such indices first differ on some axis, by 1 or more; on later ones, by any amount.
+  // Two indices of one element first differ on some axis, by 1 or more, and on later axes by any
+  // amount of either sign. For each choice of that axis, look for differences whose offsets add up
+  // to 0. They are shifted to start at 0, and `target` makes up for the shift.
   for (int first = 0; first < shape.size(); ++first) {
     if (shape[first] == 1) {
       continue;

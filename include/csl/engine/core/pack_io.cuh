@@ -10,21 +10,23 @@
 
 namespace csl::detail {
 
+/// Prefetches into L2 the address `bytes` past `offset`, if that is still inside the region.
 CSL_INLINE void prefetch_ahead(const Region& region, std::uint32_t offset, std::uint32_t bytes) {
   if (offset + bytes < region.end) {
     prefetch_to_l2(region.base + (offset + bytes));
   }
 }
 
-/// A pack's place in a row of the output.
+/// A pack's place in a row of the output, whose elements have `Size` bytes.
 ///
-/// A pack that would hang over an end of the row is moved inside, and stores only some lanes. So
-/// every lane computes on real elements, and only the store knows about edges.
+/// A pack that would hang over an end of the row is moved back inside it, and stores only the lanes
+/// that its original place covered. So every lane computes on real elements, and only the store has
+/// to know about edges.
 template <int Size, int Lanes>
 class PackSlot {
  public:
-  /// For the aligned pack at element `wanted`, of which only [begin, end) is this thread's to
-  /// write.
+  /// The slot for the aligned pack that starts at element `wanted` of the row. This thread may
+  /// write only the elements in [begin, end).
   CSL_INLINE PackSlot(int wanted, int begin, int end, int row_length)
       : first_(clamped(wanted, 0, row_length - Lanes)),
         from_(greater(wanted, begin) - first_),
@@ -33,17 +35,20 @@ class PackSlot {
   [[nodiscard]] CSL_INLINE bool empty() const { return to_ <= from_; }
   [[nodiscard]] CSL_INLINE bool full() const { return to_ - from_ == Lanes; }
 
+  /// Whether store() writes this lane.
   [[nodiscard]] CSL_INLINE bool has(int lane) const { return lane >= from_ && lane < to_; }
 
   /// The element that lane 0 holds.
   [[nodiscard]] CSL_INLINE std::uint32_t first() const { return first_; }
 
+  /// Writes this slot's lanes of `pack` to the row that starts `row` bytes after `base`.
   CSL_INLINE void store(char* base, std::uint32_t row, const Bits<Size * Lanes>& pack) const {
     const std::uint32_t offset = row + first() * Size;
     if (full()) {
       store_bits(base + offset, pack);
     } else if (Lanes > 1 && !empty()) {
-      // Each store to part of a sector is slow, so these lanes go out in as few as they can.
+      // Each store to part of a sector is slow, so these lanes are written in as few stores as
+      // possible.
       const std::uint32_t begin = offset + from_ * Size;
       const std::uint32_t end = offset + to_ * Size;
       if (begin % kBytes == 0 || end % kBytes == 0) {
@@ -60,7 +65,9 @@ class PackSlot {
  private:
   static constexpr int kBytes = Size * Lanes;
 
-  /// Stores `count` bytes, one end of which is aligned, as a piece for each bit of `count`.
+  /// Stores the `count` bytes from offset `begin`, one end of which is aligned to the pack's size.
+  /// Each bit that is set in `count` becomes one aligned store of that many bytes. `offset` is
+  /// where lane 0 of `pack` belongs.
   template <int Piece>
   static CSL_INLINE void store_pieces(char* base, std::uint32_t offset, std::uint32_t begin,
                                       std::uint32_t count, const Bits<kBytes>& pack) {
@@ -74,12 +81,13 @@ class PackSlot {
   }
 
   int first_;
-  int from_;
+  int from_;  ///< The lanes in [from_, to_) are stored.
   int to_;
 };
 
-/// A pack on its way from memory. A misaligned pack of small elements is fetched as the aligned
-/// words that cover it, and shifted only when it is needed.
+/// A pack whose loads may still be in flight. A misaligned pack of 1- or 2-byte elements is fetched
+/// as the aligned 32-bit words that cover it. They are shifted into place only in pack(), so the
+/// thread does not wait for them until it needs the values.
 template <int Size, int Lanes>
 class MisalignedPack {
   static constexpr int kBytes = Size * Lanes;
@@ -91,8 +99,8 @@ class MisalignedPack {
     return region.holds(offset & ~3U, 4 * kWords + 4);
   }
 
-  /// Only for a pack that has more elements of its tensor right after it, as it may read a word
-  /// more.
+  /// Loads the pack at `offset`. It may read one word past the pack, so more elements of the same
+  /// tensor must follow directly.
   CSL_INLINE void fetch(const char* base, std::uint32_t offset) {
     fetch_if(base, offset, [](int /*first_byte*/) { return true; });
   }
@@ -104,7 +112,7 @@ class MisalignedPack {
     fetch_if(base, offset, [&](int first_byte) { return first_byte == 0 || first_byte < limit; });
   }
 
-  /// The same for its bytes from `begin` on.
+  /// Loads only the words that hold some of the pack's bytes from `begin` on.
   CSL_INLINE void fetch_tail(const char* base, std::uint32_t offset, int begin) {
     const int peel = static_cast<int>(offset % 4);
     fetch_if(base, offset, [&](int first_byte) {
@@ -146,21 +154,22 @@ class MisalignedPack {
   std::uint32_t shift_ = 0;
 };
 
-/// Reads a pack of a contiguous input by the widest loads that stay inside it.
+/// Reads the pack that starts at element `first` of a contiguous input, by the widest loads that
+/// stay inside the input.
 template <int Size, int Lanes>
 CSL_INLINE MisalignedPack<Size, Lanes> read_contiguous(const Region& input, std::uint32_t first) {
   const std::uint32_t offset = input.begin + first * Size;
   const char* const address = input.base + offset;
-  MisalignedPack<Size, Lanes> window;
+  MisalignedPack<Size, Lanes> pack;
   if (offset % load_alignment(Size * Lanes) == 0) {
-    window.hold(load_bits<Size * Lanes>(address));
-  } else if (Size < 4 && window.fits(input, offset)) {
-    window.fetch(input.base, offset);
+    pack.hold(load_bits<Size * Lanes>(address));
+  } else if (Size < 4 && pack.fits(input, offset)) {
+    pack.fetch(input.base, offset);
   } else {
-    window.hold(
+    pack.hold(
         pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
   }
-  return window;
+  return pack;
 }
 
 }  // namespace csl::detail

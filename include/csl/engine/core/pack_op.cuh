@@ -1,5 +1,9 @@
 #pragma once
 
+// Turns a functor on single values into an op on packs of untyped bytes, which is what the
+// elementwise kernels run. Pairs of lanes are converted together where the GPU has an instruction
+// for that.
+
 #include <type_traits>
 #include <utility>
 
@@ -12,11 +16,11 @@ namespace csl::detail {
 template <class Fp8>
 inline constexpr auto kFp8Kind = std::is_same_v<Fp8, __nv_fp8_e4m3> ? __NV_E4M3 : __NV_E5M2;
 
-/// Element `lane` of a pack of `T`, as a functor gets it.
+/// Element `lane` of a pack of `T`, widened to the type that a functor takes.
 template <class T, int Bytes>
 CSL_INLINE Wide<T> widen_lane(const Bits<Bytes>& pack, int lane) {
   if constexpr (std::is_same_v<T, bool>) {
-    return lane_of<1>(pack, lane).words[0] != 0;  // Engines do not all keep to 0 and 1.
+    return lane_of<1>(pack, lane).words[0] != 0;  // A caller's true may be any byte but 0.
   } else if constexpr (kIsFp8<T> && Bytes > 1) {
     // One instruction converts a pair.
     const __half2 pair =
@@ -36,7 +40,7 @@ CSL_INLINE Wide<T> widen_lane(const Repeated<Size, Lanes, Packs>& packs, int lan
   return widen_lane<T>(packs.values[lane / Lanes], 0);
 }
 
-/// One instruction rounds a pair of floats.
+/// Rounds two floats to the narrow float `Out`, in one instruction.
 template <class Out>
 CSL_INLINE Bits<2 * sizeof(Out)> narrow_pair(float low, float high) {
   if constexpr (kIsFp8<Out>) {
@@ -48,6 +52,7 @@ CSL_INLINE Bits<2 * sizeof(Out)> narrow_pair(float low, float high) {
   }
 }
 
+/// Converts each result to `Out` as numeric_cast() does, and packs them.
 template <class Out, int Lanes, class Result>
 CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes]) {
   constexpr bool kViaFloat =
@@ -68,8 +73,10 @@ CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes])
 #pragma nv_diag_error 20011, 20013, 20014, 20015
 #endif
 
-/// A functor may have `fast_path(bool& holds, inputs...)`, which has no branch, and clears `holds`
-/// where its result may be wrong. A pack then branches once, not once a lane.
+/// A functor may have a branch-free `fast_path(bool& holds, inputs...)`, which sets `holds` to
+/// false if its result may be wrong. PackOp runs it on all lanes, and redoes the pack with
+/// `operator()` if any lane failed. The code then branches once for each pack, not once for each
+/// lane.
 template <class Functor, class Inputs, class = void>
 inline constexpr bool kHasFastPath = false;
 
@@ -78,6 +85,7 @@ inline constexpr bool kHasFastPath<Functor, TypeList<In...>,
                                    std::void_t<decltype(std::declval<const Functor&>().fast_path(
                                        std::declval<bool&>(), std::declval<In>()...))>> = true;
 
+/// Calls the functor out of line, so that each lane does not get its own copy of the slow path.
 template <class Functor, class... In>
 [[gnu::noinline]] CSL_HOST_DEVICE auto call_outlined(Functor functor, In... inputs) {
   return functor(inputs...);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The check behind csl::set_pointer_checks.
+// The check behind csl::set_pointer_checks: that a view lies in memory which its executor can
+// reach.
 
 #include <array>
 #include <cstddef>
@@ -15,7 +16,8 @@ namespace csl::detail {
 [[gnu::cold]] CSL_OUTLINED inline void locate_and_check(const char* op, Executor executor,
                                                         Argument name, const Operand& view) {
   if (executor.is_stream()) {
-    // Memory that a graph allocates has no place until the graph runs.
+    // During a capture there is no check: memory that a graph allocates is not mapped until the
+    // graph runs.
     cudaStreamCaptureStatus capture{};
     check_cuda(cudaStreamIsCapturing(executor.stream(), &capture), op);
     if (capture != cudaStreamCaptureStatusNone) {
@@ -41,7 +43,8 @@ namespace csl::detail {
   }
 }
 
-/// For a view that is not empty.
+/// If pointer checks are on, throws unless the executor can reach the view's first and last bytes.
+/// The view must not be empty.
 inline void require_reachable(const char* op, Executor executor, Argument name,
                               const Operand& view) {
   if (pointer_checks().load(std::memory_order_relaxed)) {
@@ -49,7 +52,8 @@ inline void require_reachable(const char* op, Executor executor, Argument name,
   }
 }
 
-/// validate_elementwise(), for a call on `executor`.
+/// Runs validate_elementwise(), and then require_reachable() on each operand. Returns whether there
+/// is any work.
 template <std::size_t N>
 bool admit_elementwise(const char* op, Executor executor, const std::array<Operand, N>& operands) {
   const bool has_work = validate_elementwise(op, operands);

@@ -9,7 +9,8 @@
 
 namespace csl::detail {
 
-/// Packs that each repeat one element. What an op works out from one lane serves the rest.
+/// Stands for `Packs` packs in each of which all `Lanes` lanes are equal, as in a broadcast input.
+/// It stores one element for each pack, and what an op works out from one lane serves the rest.
 template <int Size, int Lanes, int Packs>
 struct Repeated {
   Bits<Size> values[Packs];
@@ -29,19 +30,24 @@ struct Signature {
   template <std::size_t I>
   static constexpr int kSize = kInputSizes[I];
 
-  /// Later inputs may take two loads a pack. They are often wide parameters of narrow data.
+  /// The number of lanes in the op's packs. A pack of the output or of the first input fits in 16
+  /// bytes. A pack of a later input may take two loads, since those inputs are often wide
+  /// parameters of narrow data.
   static constexpr int kLanes =
       lesser(kMaxPackBytes / greater(OutSize, kInputSizes[0]), 2 * kPackLanes<Bits<InSizes>...>);
 
-  /// An op may set this, and replace the two functions below, to read smaller inputs too.
+  /// An op whose inputs' element sizes are known only at run time sets this, and replaces the two
+  /// functions below. `InSizes` are then the largest sizes that it reads.
   static constexpr bool kSizesVary = false;
 
+  /// The element size of input `I`, in bytes.
   template <std::size_t I>
   [[nodiscard]] static CSL_INLINE int size() {
     return kSize<I>;
   }
 
-  /// Returns `read(size<I>())`, a pack of `Lanes`, where the size is a std::integral_constant.
+  /// Calls `read` with the element size of input `I`, as a std::integral_constant, and returns the
+  /// pack of `Lanes` elements that it reads.
   template <std::size_t I, int Lanes, class Read>
   static CSL_INLINE auto read_sized(const Read& read) {
     return read(std::integral_constant<int, kSize<I>>{});

@@ -1,7 +1,8 @@
 #pragma once
 
-// Finds out what a call is to be planned for. These functions are static for the reason given in
-// launch.cuh: the answer depends on which GPUs the calling file was compiled for.
+// Finds the device limits and features that a call is to be planned for. These functions are static
+// for the reason given in launch.cuh: the answer depends on which GPUs the calling file was
+// compiled for.
 
 #include <array>
 #include <atomic>
@@ -20,7 +21,7 @@
 
 namespace csl::detail {
 
-/// The processors that a kernel body is compiled for.
+/// Whether a kernel body is compiled for the GPU, for the host executor, or for both.
 enum class Backends : std::uint8_t { gpu, host, both };
 
 /// Where one call runs, and what it may use there.
@@ -29,12 +30,13 @@ struct Target {
   Executor executor;
   DeviceLimits limits;
 
-  /// Whether the kernels may be launched early. Code compiled for less than sm_90 does not wait for
-  /// the previous kernel, even on a newer GPU.
+  /// Whether the kernels may use programmatic dependent launch. Code compiled for less than sm_90
+  /// does not wait for the previous kernel, even on a newer GPU, so it must not be launched early.
   bool has_dependent_launch = false;
 };
 
-/// Stands for all the kernels of this file when asking CUDA about them.
+/// An empty kernel that stands for all those of the including file in queries to CUDA, since it is
+/// compiled for the same architectures.
 template <class = void>
 static __global__ void probe_kernel() {}
 
@@ -45,7 +47,8 @@ static __global__ void probe_kernel() {}
   check_cuda(status, op);
 }
 
-/// The compute capability that the code which `device` runs for this file was compiled for.
+/// The compute capability, such as 90, for which the code that `device` runs for this file was
+/// compiled. It may be lower than the device's own. It is cached for each device.
 [[maybe_unused]] static int code_capability(const char* op, const void* probe, std::size_t device) {
   static std::array<std::atomic<std::int16_t>, 64> known{};
   int capability = device < known.size() ? known[device].load(std::memory_order_relaxed) : 0;
@@ -76,6 +79,8 @@ static __global__ void probe_kernel() {}
           has_hopper_code};
 }
 
+/// A stream gets its context's limits, lowered to any that Executor::with_limits() gave. A DryRun
+/// and the host get the given limits, or else their defaults.
 template <Backends kBackends>
 static Target find_target(const char* op, Executor executor) {
   if constexpr (kBackends != Backends::host) {

@@ -23,7 +23,8 @@ inline void require_output_shape(const char* op, const Dims& actual, const Dims&
   }
 }
 
-/// For a view that is not empty, as are the checks below.
+/// Refuses a pointer that is null or misaligned, and a view that leaves the address space. Here and
+/// in the checks below, views must not be empty.
 inline void require_pointer(const char* op, Argument name, const Operand& view) {
   if (view.address == 0) {
     fail(ErrorCode::invalid_argument, op, name, " (", view, ") is a null pointer");
@@ -45,6 +46,7 @@ inline const char* overlap_verb(Overlap found) {
   return found == Overlap::yes ? ") overlaps " : ") has strides too tangled to prove it clear of ";
 }
 
+/// Checks an output's pointer, and that no two of its elements share an address.
 inline void require_writable(const char* op, Argument name, const Operand& view) {
   require_pointer(op, name, view);
   if (const Overlap found = self_overlap(view); found != Overlap::no) {
@@ -69,7 +71,7 @@ inline bool is_in_place(const Operand& out, const Operand& input) {
   return same;
 }
 
-/// Names operand `o` of an elementwise call that has `count`.
+/// The name in errors of operand `o` of an elementwise call that has `count` operands.
 inline Argument elementwise_argument(std::size_t o, std::size_t count) {
   return o == 0 ? Argument{"output"}
                 : Argument{"input", count > 2 ? static_cast<std::int64_t>(o) - 1 : -1};
