@@ -115,7 +115,7 @@ struct Softsign {
 template <class T = float>
 struct Tanh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       return math::approximate_tanh(x);
     } else {
       return std::tanh(x);
@@ -171,7 +171,7 @@ template <class T = float>
 struct Softplus {
   // As max(x, 0) + log(1 + e^-|x|), which cannot overflow.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       // Adding 1 would round a small t away, and two terms of the series are enough.
       const float t = math::approximate_exp(-std::fabs(x));
       const float series = std::fma(-0.5F * t, t, t);
@@ -228,7 +228,7 @@ struct Gelu {
   // function. The fitted polynomials give Phi times a power of two, because Phi itself would
   // underflow before the product does.
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float b = math::saturate(std::fabs(x) / 16);
       return std::fma(-b, math::approximate_exp2(detail::polynomial::normal_tail_16(b)),
                       Relu<T>{}(x));

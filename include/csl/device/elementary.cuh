@@ -17,7 +17,7 @@ struct Exp {
 
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
     const Wide<T> exponent = std::fma(scale, x, shift);
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       return math::approximate_exp(exponent);
     } else {
       // Adding a large shift rounds away much of a small x. That error d is put back, as
@@ -32,7 +32,7 @@ struct Exp {
 template <class T = float>
 struct Log {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       return math::kLn2 * math::approximate_log2_of_any(x);
     } else {
       return std::log(x);
@@ -43,7 +43,7 @@ struct Log {
 template <class T = float>
 struct Erf {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       // Near 0 the subtraction cancels, and one term of the series is enough.
       const float size = std::fmin(std::fabs(x), 4.0F);
       const float direct =

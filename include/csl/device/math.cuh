@@ -20,7 +20,7 @@ inline constexpr float kPi = 3.141592653589793F;
 /// Whether a result of type T has so little precision that errors near 2^-12 are acceptable. It is
 /// true for the 8- and 16-bit floats.
 template <class T>
-inline constexpr bool kIsRough = detail::kIsNarrowFloat<T>;
+inline constexpr bool kUsesApproximations = detail::kIsNarrowFloat<T>;
 
 CSL_INLINE float approximate_exp2(float x) {
 #ifdef __CUDA_ARCH__
@@ -148,7 +148,7 @@ CSL_INLINE float saturate(float x) {
 /// reciprocal flushes subnormals to zero.
 template <class T>
 CSL_INLINE Wide<T> quotient(Wide<T> a, Wide<T> b) {
-  if constexpr (kIsRough<T>) {
+  if constexpr (kUsesApproximations<T>) {
     return a * approximate_reciprocal(b);
   } else {
     return divide(a, b);
@@ -166,7 +166,7 @@ CSL_INLINE Wide<T> exp2(Wide<T> x) {
 
 template <class T>
 CSL_INLINE Wide<T> expm1(Wide<T> x) {
-  if constexpr (kIsRough<T>) {
+  if constexpr (kUsesApproximations<T>) {
     // Near 0 the subtraction cancels, and two terms of the series are enough.
     const float series = std::fma(0.5F * x, x, x);
     const float direct = approximate_exp(x) - 1;

@@ -37,7 +37,7 @@ class PowerSign {
 template <class T>
 CSL_INLINE Wide<T> fast_power(bool& holds, Wide<T> base, Wide<T> exponent) {
   const Wide<T> size = std::fabs(base);
-  if constexpr (math::kIsRough<T>) {
+  if constexpr (math::kUsesApproximations<T>) {
     // The logarithm's error grows with the exponent; this bound keeps it below 2^-13.
     holds &= std::fabs(exponent) <= 256 && exponent != 0;
     return math::approximate_exp2(exponent * math::approximate_log2_of_any(size));
@@ -128,7 +128,7 @@ class Power {
   CSL_INLINE Real fast_path(bool& holds, Real x) const {
     // The exponent magnifies the rounding error of the base. That is within bounds for a narrow
     // float, for a small exponent, or without a shift.
-    holds &= math::kIsRough<T> || std::fabs(exponent_) <= 2 || shift_ == 0;
+    holds &= math::kUsesApproximations<T> || std::fabs(exponent_) <= 2 || shift_ == 0;
     const Real base = std::fma(scale_, x, shift_);
     return sign_(base, detail::fast_power<T>(holds, base, exponent_));
   }

@@ -51,7 +51,7 @@ struct Circular {
   }
 
   CSL_INLINE Wide<T> fast_path(bool& holds, Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       // Beyond the range of f16, the range reduction would need more digits of pi.
       holds &= std::is_same_v<T, __half> || std::fabs(x) <= 65536;
       return Self::rough(x);
@@ -105,7 +105,7 @@ struct Tan : detail::Circular<T, Tan<T>> {
 template <class T = float>
 struct Asin {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       return x * detail::polynomial::arcsine(math::approximate_sqrt(1 - std::fabs(x)));
     } else {
       return std::asin(x);
@@ -116,7 +116,7 @@ struct Asin {
 template <class T = float>
 struct Acos {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float size = std::fabs(x);
       const float acute = math::approximate_sqrt(1 - size) * detail::polynomial::arccosine(size);
       return x < 0 ? math::kPi - acute : acute;
@@ -129,7 +129,7 @@ struct Acos {
 template <class T = float>
 struct Atan {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float size = std::fabs(x);
       const float ratio = size > 1 ? math::approximate_reciprocal(size) : size;
       const float angle = ratio * detail::polynomial::arctangent(ratio * ratio);
@@ -146,7 +146,7 @@ struct Atan {
 template <class T = float>
 struct Sinh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float half = math::approximate_exp2(std::fma(std::fabs(x), math::kLog2E<>, -1.0F));
       const float direct = std::fma(-0.25F, math::approximate_reciprocal(half), half);
       return std::fabs(x) > 0x1p-6F ? std::copysign(direct, x) : x;
@@ -164,7 +164,7 @@ struct Cosh {
 template <class T = float>
 struct Asinh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float direct = detail::rough_area(std::fabs(x), std::fma(x, x, 1.0F));
       return std::fabs(x) > 0x1p-6F ? std::copysign(direct, x) : x;
     } else {
@@ -176,7 +176,7 @@ struct Asinh {
 template <class T = float>
 struct Acosh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float direct = detail::rough_area(x, std::fma(x, x, -1.0F));
       return x < 1 ? NAN : direct;
     } else {
@@ -188,7 +188,7 @@ struct Acosh {
 template <class T = float>
 struct Atanh {
   CSL_INLINE Wide<T> operator()(Wide<T> x) const {
-    if constexpr (math::kIsRough<T>) {
+    if constexpr (math::kUsesApproximations<T>) {
       const float doubled = math::approximate_log2(1 + x) - math::approximate_log2(1 - x);
       return std::fabs(x) > 0x1p-7F ? math::kLn2 / 2 * doubled : x;
     } else {

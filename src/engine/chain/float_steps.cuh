@@ -103,7 +103,8 @@ class FloatSteps {
       set_lanes(x, [&](int lane) { return functor(x[lane]); });
     };
     // An f16 output has so small a range that some functors can skip the work for their far tails.
-    using F16Precision = std::conditional_t<math::kIsRough<Precision>, __half, Precision>;
+    using F16Precision =
+        std::conditional_t<math::kUsesApproximations<Precision>, __half, Precision>;
     const bool uses_f16 = !std::is_same_v<F16Precision, Precision> && writes_f16_;
     switch (op) {  // clang-format off
       case Op::relu: return with(fn::Relu<Precision>{});

@@ -11,8 +11,8 @@ namespace csl::detail {
 ///
 ///     x * (bias + scale * the sum of the squares of a window)^exponent
 ///
-/// fast() is the fast path, which takes the power as 2^(exponent * log2(base)). Where that would be
-/// inaccurate or leave the range of Real, careful() sums the squares again with a separate
+/// fast_path() takes the power as 2^(exponent * log2(base)). Where that would be
+/// inaccurate or leave the range of Real, slow_path() sums the squares again with a separate
 /// exponent.
 template <class T>
 class LrnFormula {
@@ -29,14 +29,14 @@ class LrnFormula {
     // a base near the ends of the range may have lost squares that underflowed, the more so the
     // larger the scale.
     const double most_log = FloatRange<Real>::kExponentBias - 16 - std::log2(std::fmax(scale, 1));
-    most_power_ =
-        static_cast<Real>(std::fmin(math::kIsRough<T> ? 64 : 8, std::fabs(exponent) * most_log));
+    most_power_ = static_cast<Real>(
+        std::fmin(math::kUsesApproximations<T> ? 64 : 8, std::fabs(exponent) * most_log));
     if ((scale != 0 && !std::isnormal(scale_)) || (bias != 0 && !std::isnormal(bias_))) {
       most_power_ = -1;
     }
   }
 
-  /// Whether fast() is right for any window of `size` f16 values, as it is for all usual
+  /// Whether fast_path() is right for any window of `size` f16 values, as it is for all usual
   /// parameters.
   [[nodiscard]] bool always_holds_for_f16(int size) const {
     const auto holds_at = [&](double base) {
@@ -47,8 +47,8 @@ class LrnFormula {
   }
 
   /// The fast path, given the window's sum of squares. It sets `holds` to false where only
-  /// careful() is right.
-  CSL_INLINE Real fast(bool& holds, Real x, Real squares) const {
+  /// slow_path() is right.
+  CSL_INLINE Real fast_path(bool& holds, Real x, Real squares) const {
     const Real power = exponent_ * log2(std::fma(scale_, squares, bias_));
     holds &= std::fabs(power) <= most_power_;
     return x * math::exp2<T>(power);
@@ -56,7 +56,7 @@ class LrnFormula {
 
   /// The slow path, which is right for any values. The window is `read(i)` for i in [begin, end).
   template <class Read>
-  [[nodiscard]] CSL_INLINE Real careful(Real x, int begin, int end, const Read& read) const {
+  [[nodiscard]] CSL_INLINE Real slow_path(Real x, int begin, int end, const Read& read) const {
     Real largest = 0;
     CSL_NO_UNROLL
     for (int i = begin; i < end; ++i) {
@@ -119,7 +119,7 @@ class LrnFormula {
   /// double.
   Number whole_scale_;
   Number whole_bias_;
-  Real most_power_;  ///< The largest |power| that fast() accepts; -1 if it accepts none.
+  Real most_power_;  ///< The largest |power| that fast_path() accepts; -1 if it accepts none.
 };
 
 }  // namespace csl::detail

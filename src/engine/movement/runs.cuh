@@ -72,7 +72,7 @@ struct RunKernel {
       // The bytes from the located element to the aligned chunk that holds the thread's own.
       const std::uint32_t ahead = kRunMarginBytes - (cursor.target + kRunMarginBytes) % kChunkBytes;
       cursor.target += ahead;
-      packs[k].hold(constant());
+      packs[k].assign(constant());
       if (inside[k] && has_source(cursor)) {
         const std::uint32_t offset = (cursor.source + ahead) % 4;
         packs[k].fetch(at(cursor.source + ahead - offset), offset);

@@ -27,8 +27,8 @@ struct LrnRows {
   int reach;  ///< The neighbours on each side of a channel.
 };
 
-/// For f16 this kernel never falls back from LrnFormula::fast() to careful(), so it may be used
-/// only if the formula always_holds_for_f16().
+/// For f16 this kernel never falls back from LrnFormula::fast_path() to slow_path(), so it may be
+/// used only if the formula always_holds_for_f16().
 template <class T>
 struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
   CSL_INLINE void operator()(Block block) const {
@@ -151,7 +151,7 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
           const Wide<T> x = at >= 0 && at < kBatch ? here[at] : beside[(at + kBatch) % kBatch];
           squares = std::fma(x, x, squares);
         }
-        return this->op.formula.fast(holds, here[k], squares);
+        return this->op.formula.fast_path(holds, here[k], squares);
       };
       stretch.write(block, position, Batch::of(result_at));
       // The fast formula was out of its range somewhere, so compute the batch again.
@@ -162,7 +162,7 @@ struct LrnKernel : RowKernelBase<LrnRows<T>, Kernel::rows> {
           const auto read = [&](int i) { return batches[i / kBatch][i % kBatch]; };
           const int centre = kBatch + k;
           const Wide<T> result =
-              this->op.formula.careful(read(centre), centre - kReach, centre + kReach + 1, read);
+              this->op.formula.slow_path(read(centre), centre - kReach, centre + kReach + 1, read);
           store_bits(stretch.at(block, position + k),
                      bit_cast<Bits<sizeof(T)>>(numeric_cast<T>(result)));
         }

@@ -62,10 +62,11 @@ struct StandardiseOp {
     // pass of its own. A 16-bit result can spare three bits, so there any element within sqrt(8)
     // standard deviations of the mean does as well. If the chosen element proves to be further off
     // (`cancels`), the two passes are made after all.
-    Moments<Real> moments = math::kIsRough<T> ? moments_about(fragment.typical(), fragment, 1)
-                                              : two_passes(fragment, 1);
-    const bool cancels =
-        math::kIsRough<T> && moments.count * moments.offset * moments.offset > 8 * moments.squares;
+    Moments<Real> moments = math::kUsesApproximations<T>
+                                ? moments_about(fragment.typical(), fragment, 1)
+                                : two_passes(fragment, 1);
+    const bool cancels = math::kUsesApproximations<T> &&
+                         moments.count * moments.offset * moments.offset > 8 * moments.squares;
     const bool is_unsafe =
         kNeedsScaling<T> &&
         !FloatRange<Real>::is_safe(std::fma(moments.origin, moments.origin, moments.squares));

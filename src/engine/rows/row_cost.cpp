@@ -26,7 +26,7 @@ double run_cost(const RowTiling& tiling, const RowAxes& axes, int64_t size, RowO
     return ratio(tuning::kRunCost, run);
   }
   const bool splits_stores = o == kRowOutput && tiling.overlap == 0;
-  return ratio(splits_stores ? tuning::kSplitWriteCost : tuning::kSplitReadCost, run);
+  return ratio(splits_stores ? tuning::kUnalignedWriteCost : tuning::kUnalignedReadCost, run);
 }
 
 }  // namespace

@@ -42,11 +42,12 @@ struct LrnOp {
       // The window starts at channel y, and this is the channel that it normalises.
       const auto pack = read(y - channels.origin.whole);
       bool holds = true;
-      Sums results = Sums::of(
-          [&](int lane) { return op.formula.fast(holds, widen_lane<T>(pack, lane), sums[lane]); });
+      Sums results = Sums::of([&](int lane) {
+        return op.formula.fast_path(holds, widen_lane<T>(pack, lane), sums[lane]);
+      });
       if (CSL_UNLIKELY(!holds)) {
         results = Sums::of([&](int lane) {
-          return op.formula.careful(
+          return op.formula.slow_path(
               widen_lane<T>(pack, lane), greater(y, 0), lesser(y + channels.taps, channels.extent),
               [&](int channel) { return widen_lane<T>(read(channel), lane); });
         });

@@ -232,7 +232,7 @@ struct AveragePoolOp {
   }
 
   template <class Kind>
-  CSL_INLINE void walk_carefully(Kind& column, const ColumnContext& context) const {
+  CSL_INLINE void walk_slow_path(Kind& column, const ColumnContext& context) const {
     CarefulFold<Kind> fold{start(column, context)};
     Slide<Kind, CarefulFold<Kind>>(column, context, fold).run_apart();
   }

@@ -10,7 +10,7 @@
 //     walk(column, context)    computes and writes the column's outputs
 //
 // If it also sets kMayOverflow, walk() returns false for a column that it may have got wrong, and
-// walk_carefully() then writes that column again.
+// walk_slow_path() then writes that column again.
 
 #include <cstdint>
 #include <type_traits>
@@ -32,7 +32,7 @@ template <class Op, ColumnAccess kAccess>
 struct WindowKernel {
   static constexpr int kThreads = kMaxWindowThreads;
   /// Caps the registers, or is 0 for no cap. Without it, the registers of the rarely needed
-  /// walk_carefully() would leave space for one block fewer on each SM.
+  /// walk_slow_path() would leave space for one block fewer on each SM.
   static constexpr int kRegisters =
       kMayOverflow<Op> && Op::kSize == 2 && kAccess == ColumnAccess::packed ? 72 : 0;
 
@@ -63,7 +63,7 @@ struct WindowKernel {
           // opaque() has the column worked out anew, and not kept in registers for this rare case.
           with_column(block, tile, shared_tiles, opaque(number),
                       [&](auto& column, const ColumnContext& context) {
-                        op.walk_carefully(column, context);
+                        op.walk_slow_path(column, context);
                       });
         }
       } else {

@@ -129,8 +129,9 @@ double WindowTiling::cost(const PerTileAxis& tile) const {
     for (const int axis : order) {
       run *= axes_[axis].stride[o] == run ? extent[axis] : 1;
     }
-    const int64_t per_run = o == kWindowOutput && !is_output_aligned_ ? tuning::kSplitWindowRunCost
-                                                                      : tuning::kWindowRunCost;
+    const int64_t per_run = o == kWindowOutput && !is_output_aligned_
+                                ? tuning::kUnalignedWindowRunCost
+                                : tuning::kWindowRunCost;
     return static_cast<double>(bytes_in(extent)) *
            (1 + static_cast<double>(per_run) / static_cast<double>(run));
   };

@@ -4,7 +4,7 @@ namespace csl::detail {
 namespace {
 
 template <int... Sizes>
-using Rough = ChainOp<FloatSteps<__nv_bfloat16>, Sizes...>;
+using Approximate = ChainOp<FloatSteps<__nv_bfloat16>, Sizes...>;
 template <int... Sizes>
 using Single = ChainOp<FloatSteps<float>, Sizes...>;
 template <int... Sizes>
@@ -12,8 +12,8 @@ using Double = ChainOp<FloatSteps<double>, Sizes...>;
 
 // clang-format off
 using SingleOps = TypeList<
-    Rough<2, 2, 2>, Rough<2, 2, 2, 2>, Rough<2, 2, 4, 4>, Rough<2, 2, 2, 2, 2, 2>,
-    Rough<2, 4, 4, 4>, Rough<2, 4, 4, 4, 4, 4>,
+    Approximate<2, 2, 2>, Approximate<2, 2, 2, 2>, Approximate<2, 2, 4, 4>, Approximate<2, 2, 2, 2, 2, 2>,
+    Approximate<2, 4, 4, 4>, Approximate<2, 4, 4, 4, 4, 4>,
     Single<4, 4, 4>, Single<4, 4, 4, 4>, Single<4, 4, 4, 4, 4, 4>,
     Single<1, 2, 4, 4>, Single<1, 4, 4, 4, 4, 4>>;
 using DoubleOps = decltype(

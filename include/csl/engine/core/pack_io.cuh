@@ -121,7 +121,7 @@ class MisalignedPack {
   }
 
   /// Takes a pack that was read in some other way.
-  CSL_INLINE void hold(const Bits<kBytes>& bits) {
+  CSL_INLINE void assign(const Bits<kBytes>& bits) {
     CSL_UNROLL
     for (int w = 0; w < kWords; ++w) {
       words_[w] = bits.words[w];
@@ -162,11 +162,11 @@ CSL_INLINE MisalignedPack<Size, Lanes> read_contiguous(const Region& input, std:
   const char* const address = input.base + offset;
   MisalignedPack<Size, Lanes> pack;
   if (offset % load_alignment(Size * Lanes) == 0) {
-    pack.hold(load_bits<Size * Lanes>(address));
+    pack.assign(load_bits<Size * Lanes>(address));
   } else if (Size < 4 && pack.fits(input, offset)) {
     pack.fetch(input.base, offset);
   } else {
-    pack.hold(
+    pack.assign(
         pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
   }
   return pack;

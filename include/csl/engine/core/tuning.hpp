@@ -104,10 +104,10 @@ inline constexpr std::int64_t kNearWriteBytes = 4096;
 inline constexpr std::int64_t kNearReadBytes = 2800;
 
 /// An axis comes even before those if it has at most kFewTiles tiles, which divide an input into
-/// runs of at most kSplitRunBytes that are not aligned to kDramBytes. Neighbouring tiles then share
-/// DRAM units, and each would fetch them again unless they ran together.
+/// runs of at most kUnalignedRunBytes that are not aligned to kDramBytes. Neighbouring tiles then
+/// share DRAM units, and each would fetch them again unless they ran together.
 inline constexpr std::int64_t kFewTiles = 16;
-inline constexpr std::int64_t kSplitRunBytes = 512;
+inline constexpr std::int64_t kUnalignedRunBytes = 512;
 
 // ---- Movement engine: concat, split and pad -----------------------------------------------------
 
@@ -233,8 +233,8 @@ inline constexpr std::int64_t kSerialStates = 4;
 /// the same time. kRunCost is for a run of whole sectors. The others are for a run that shares
 /// sectors with its neighbours, when it is read and when it is written.
 inline constexpr std::int64_t kRunCost = 14;
-inline constexpr std::int64_t kSplitReadCost = 42;
-inline constexpr std::int64_t kSplitWriteCost = 336;
+inline constexpr std::int64_t kUnalignedReadCost = 42;
+inline constexpr std::int64_t kUnalignedWriteCost = 336;
 
 /// The set-up of one thread, in the same unit.
 inline constexpr std::int64_t kThreadCost = 12;
@@ -261,7 +261,7 @@ inline constexpr std::int64_t kWindowThreadBytes = 352;
 /// The overhead of each run of a tile in global memory, as a number of bytes of traffic. The second
 /// is for a run of a misaligned output.
 inline constexpr std::int64_t kWindowRunCost = 80;
-inline constexpr std::int64_t kSplitWindowRunCost = 600;
+inline constexpr std::int64_t kUnalignedWindowRunCost = 600;
 
 /// A thread walks down a column of outputs. Setting up a column costs this percentage of computing
 /// one of its outputs.

@@ -146,7 +146,7 @@ class TilePlanner {
     for (std::size_t o = 1; o < N; ++o) {
       const TileRun& run = shape_.run(o);
       splits =
-          splits || (run.open_axis == a && run.bytes <= tuning::kSplitRunBytes &&
+          splits || (run.open_axis == a && run.bytes <= tuning::kUnalignedRunBytes &&
                      !geometry_.is_broadcast(o) &&
                      alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
     }
