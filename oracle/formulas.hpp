@@ -122,6 +122,14 @@ CSL_HOST_DEVICE Real unary(Formula formula, const double* p, Real x) {
   }  // clang-format on
 }
 
+/// Rounds to bf16, f16 or f32: the one for which significand_bits() gives `bits`.
+CSL_HOST_DEVICE inline float rounded_to(double bits, float value) {
+  if (bits == 8) {
+    return __bfloat162float(__float2bfloat16(value));
+  }
+  return bits == 11 ? __half2float(__float2half(value)) : value;
+}
+
 /// Any formula. For integers it gives the value before wrapping, as long as Real holds that.
 template <class Real>
 CSL_HOST_DEVICE Real evaluate(Formula formula, const double* p, bool integers, Real x, Real y,
@@ -164,10 +172,7 @@ CSL_HOST_DEVICE Real evaluate(Formula formula, const double* p, bool integers, R
     case Formula::shift_right: return std::floor(std::ldexp(x, y < 0 || y > 63 ? -64 : -static_cast<int>(y)));
     case Formula::where: return x != 0 ? y : z;
     case Formula::quantize: {
-      // p[0] is what significand_bits() gives for the scale's dtype.
-      const float quotient = static_cast<float>(x) / static_cast<float>(y);
-      const float in_bf16 = p[0] == 8 ? __bfloat162float(__float2bfloat16(quotient)) : quotient;
-      const float ratio = p[0] == 11 ? __half2float(__float2half(quotient)) : in_bf16;
+      const float ratio = rounded_to(p[0], static_cast<float>(x) / static_cast<float>(y));
       return integers ? std::nearbyint(ratio) + z : ratio + static_cast<float>(z);
     }
     case Formula::dequantize: return static_cast<float>(x - z) * static_cast<float>(y);

@@ -52,11 +52,10 @@ struct TypeTag {
   using type = T;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): each row continues a sum.
+#define CSL_ROW(enumerator, name, Type, dlpack_code) +TypeList<Type>()
 /// The C++ type of each DType, in the order of the values.
-#define CSL_ROW(enumerator, name, Type, dlpack_code) \
-  +TypeList<Type> {                                  \
-  }
-using AllTypes = decltype(TypeList<> {} CSL_DTYPE_TABLE(CSL_ROW));
+using AllTypes = decltype(TypeList<>() CSL_DTYPE_TABLE(CSL_ROW));
 #undef CSL_ROW
 
 namespace detail {

@@ -62,7 +62,7 @@ double largest_exact_value(DType out, const Chain& chain) {
     const bool has_tensor = step.input > 0;
     const double other =
         has_tensor ? integer_range(chain.inputs()[step.input].dtype()) : std::fabs(finite(0));
-    is_bounded = is_bounded && !(has_tensor && other == 0);
+    is_bounded = is_bounded && (!has_tensor || other != 0);
     switch (step.op) {  // clang-format off
       case Op::add: case Op::sub: case Op::subtract_from: value += other; break;
       case Op::mul: value *= other; break;

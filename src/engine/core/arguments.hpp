@@ -50,9 +50,9 @@ void require_index_dtype(const char* op, const char* name, DType dtype, std::int
 void require_not_negative(const char* op, const char* name, double value);
 
 /// Reshapes a parameter so that it broadcasts against `x`. It must have one element, or one for
-/// each index along `axis` of `x`. With one element, `axis` must still be an axis of `x` or ONNX's
+/// each index along the `given` axis. With one element, that must still be an axis of `x` or ONNX's
 /// default of 1, so that a number meant as another argument does not pass unnoticed.
 AnyView along_axis(const char* op, const char* name, const AnyView& parameter, const AnyView& x,
-                   Axis axis);
+                   Axis given);
 
 }  // namespace csl::detail

@@ -40,8 +40,10 @@ Ratio intended_scale(double scale, const Ratio& extents) {
     }
   };
   consider(extents, std::min(extents.outputs, extents.inputs));
-  for (long double unit = 1; scale * unit < fewest; unit *= 10) {
+  long double unit = 1;
+  while (scale * unit < fewest) {
     consider({std::round(scale * unit), unit}, scale * unit);
+    unit *= 10;
   }
   // The simple fractions are the convergents of the scale's continued fraction.
   Ratio previous{1, 0};
