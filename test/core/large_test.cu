@@ -159,7 +159,9 @@ TEST_CASE_METHOD(Large, "ops of several inputs past 2^32", "[large][gpu]") {
     const auto x = numbered<Byte>({65537, kernel == Kernel::strided ? 65539 : 65536});
     auto out = poisoned<Byte>(x.shape());
     run(kernel, [&](Executor e) {
-      kernel == Kernel::channels ? csl::evaluate(e, out, csl::Chain(x).mul(ones).add(zeros))
+      // Only real chains have a channels kernel, and round() makes this one real.
+      const csl::Chain scale_and_shift = csl::Chain(x).mul(ones).add(zeros).round();
+      kernel == Kernel::channels ? csl::evaluate(e, out, scale_and_shift)
                                  : csl::mul(e, out, x, ones);
     });
     CHECK(same(out.view(), x.view()));
