@@ -78,11 +78,11 @@ void check_green_context(Mode mode) {
 
 }  // namespace
 
-TEST_CASE("green contexts of 8, 16 and 64 SMs (GPU)", "[guest][gpu]") {
+TEST_CASE("green contexts of 8, 16 and 64 SMs (GPU)", "[guest][green][gpu]") {
   check_green_context(Mode::gpu);
 }
 
-TEST_CASE("green contexts of 8, 16 and 64 SMs (graph)", "[guest][graph]") {
+TEST_CASE("green contexts of 8, 16 and 64 SMs (graph)", "[guest][green][graph]") {
   check_green_context(Mode::graph);
 }
 

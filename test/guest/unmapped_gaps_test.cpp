@@ -71,6 +71,9 @@ class SparseMemory {
     call_driver("cuMemMap", address, kMappedBytes, std::size_t{0}, memory, 0ULL);
     call_driver("cuMemRelease", memory);
     call_driver("cuMemSetAccess", address, kMappedBytes, &access, std::size_t{1});
+    // Loads take whole aligned chunks, and initcheck reports those that hold unwritten bytes.
+    csl::check_cuda(cudaMemset(address, 0, kMappedBytes), "cudaMemset");
+    csl::check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
   }
 
   bool is_on_gpu_;
