@@ -30,7 +30,7 @@ enum class Formula : std::uint8_t {
   logical_and, logical_or, logical_xor, bitwise_and, bitwise_or, bitwise_xor, shift_left, shift_right,
   where, quantize, dequantize,
   bias_add_relu, scale_shift_mish, swiglu, geglu, normalize,
-  pad, repeat,  // These move elements; see bench/reference.cu.
+  pad, repeat,  // These move elements; see bench/harness/reference.cu.
 };
 // clang-format on
 
