@@ -46,17 +46,14 @@ static void run_chain(Executor executor, const AnySpan& out, const Chain& chain)
 /// serve any chain.
 template <class... Ops>
 static void run_first_that_serves(TypeList<Ops...> /*ops*/, [[maybe_unused]] Arithmetic arithmetic,
-                                  [[maybe_unused]] Executor executor,
-                                  [[maybe_unused]] const AnySpan& out,
-                                  [[maybe_unused]] const Chain& chain) {
+                                  [[maybe_unused]] Executor executor, const AnySpan& out,
+                                  const Chain& chain) {
+  for (const AnyView& input : chain.inputs()) {
+    require_built(kEvaluate, {input.dtype(), out.dtype()});
+  }
   static_cast<void>(
       ((Ops::serves(arithmetic, out, chain) && (run_chain<Ops>(executor, out, chain), true)) ||
        ...));
 }
-
-/// evaluate() for Arithmetic::integer and Arithmetic::double_double, which have a file of their
-/// own.
-void evaluate_exactly(Arithmetic arithmetic, Executor executor, const AnySpan& out,
-                      const Chain& chain);
 
 }  // namespace csl::detail

@@ -1,5 +1,6 @@
 #include "engine/chain/integer_steps.cuh"
 #include "engine/chain/run_chain.cuh"
+#include "kernels/chain/evaluate.hpp"
 
 namespace csl::detail {
 namespace {
