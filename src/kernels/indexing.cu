@@ -14,21 +14,24 @@ using AddendTypes = decltype(FloatTypes{} + TypeList<std::int32_t, std::int64_t>
 /// that can occur, below which no kernel is instantiated.
 template <class Addend, int kLeastBytes>
 void run(const Call& call) {
-  const auto work = call.validate(std::is_void_v<Addend> ? detail::kDense : detail::kTable);
+  constexpr bool kGathers = std::is_void_v<Addend>;
+  using Plan = detail::IndexedPlan<kGathers ? Kernel::gather : Kernel::scatter>;
+  const auto work = call.validate(kGathers ? detail::kDense : detail::kTable);
   if (!work) {
     return;
   }
   const auto target = detail::find_target<detail::kBuiltBackends>(call.op, call.executor);
-  work->geometry.for_each_piece([&](const auto& piece) {
+  detail::for_each_piece(work->geometry, [&](const auto& piece) {
+    const Plan plan(piece, work->axis);
     detail::dispatch_size<detail::kChunkBytes>(piece.element_size[detail::kDense], [&](auto bytes) {
       if constexpr (bytes() >= kLeastBytes) {
         const auto launch = [&](auto in_rows) {
           using Body = detail::IndexedKernel<decltype(bytes)::value, Addend, in_rows()>;
-          detail::launch<detail::kBuiltBackends>(target, Body{{piece, work->axis}});
+          detail::launch<detail::kBuiltBackends>(target, Body{plan});
         };
         // Elements of a whole chunk never form misaligned rows, so that kernel is left out.
-        has_misaligned_rows(piece) ? launch(std::bool_constant<(bytes() < detail::kChunkBytes)>{})
-                                   : launch(std::false_type{});
+        plan.row_length > 0 ? launch(std::bool_constant<(bytes() < detail::kChunkBytes)>{})
+                            : launch(std::false_type{});
       }
     });
   });

@@ -96,6 +96,9 @@ TEST_CASE("calls past 32 bits are cut into pieces", "[planner]") {
           csl::concat(e, imagined(0, {kRows, 4}),
                       {imagined(1, {kRows, 3}), imagined(2, {kRows, 1})}, 1);
         }) == Kernels(4, Kernel::slab));
+  CHECK(kernels_of([&](csl::Executor e) {
+          csl::pad(e, imagined(0, {kRows, 4}), imagined(1, {kRows, 3}), {0, 1}, {0, 0});
+        }) == Kernels(4, Kernel::pad));
 }
 
 TEST_CASE("overlap is decided exactly", "[planner]") {

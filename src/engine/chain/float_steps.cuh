@@ -23,14 +23,6 @@
 
 namespace csl::detail {
 
-template <class Value, int Lanes, class ValueAt>
-CSL_INLINE void set_lanes(Value (&values)[Lanes], const ValueAt& value_at) {
-  CSL_UNROLL
-  for (int lane = 0; lane < Lanes; ++lane) {
-    values[lane] = value_at(lane);
-  }
-}
-
 /// How many neighbouring lanes of a pack are known to be equal.
 template <class Pack>
 inline constexpr int kEqualLanes = 1;

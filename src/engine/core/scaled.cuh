@@ -71,9 +71,9 @@ struct Total {
   [[nodiscard]] CSL_INLINE Total times(Real factor) const { return {sum * factor}; }
   [[nodiscard]] CSL_INLINE Total combine(const Total& other) const { return {sum + other.sum}; }
 
-  template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Total warp_reduce(Group /*group*/) const {
-    return {Group::sum(sum)};
+  template <class Warp>
+  [[nodiscard]] __device__ __forceinline__ Total warp_reduce(Warp /*warp*/) const {
+    return {Warp::sum(sum)};
   }
 };
 
@@ -105,14 +105,14 @@ struct alignas(8) Scaled {
     return {own.value.combine(other.value), own.exponent};
   }
 
-  template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Group group) const {
+  template <class Warp>
+  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Warp warp) const {
     Scaled own = *this;
-    if (CSL_UNLIKELY(Group::any_in_warp(exponent != 0))) {
-      const float most = Group::most(value.is_zero() ? -INFINITY : static_cast<float>(exponent));
+    if (CSL_UNLIKELY(Warp::any_in_warp(exponent != 0))) {
+      const float most = Warp::most(value.is_zero() ? -INFINITY : static_cast<float>(exponent));
       own = with_exponent(most == -INFINITY ? 0 : static_cast<int>(most));
     }
-    return {own.value.warp_reduce(group), own.exponent};
+    return {own.value.warp_reduce(warp), own.exponent};
   }
 
  private:
@@ -141,9 +141,9 @@ struct alignas(sizeof(Value)) Scaled<Value, false> {
     return {value.combine(other.value), 0};
   }
 
-  template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Group group) const {
-    return {value.warp_reduce(group), 0};
+  template <class Warp>
+  [[nodiscard]] __device__ __forceinline__ Scaled warp_reduce(Warp warp) const {
+    return {value.warp_reduce(warp), 0};
   }
 };
 

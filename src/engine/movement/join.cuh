@@ -61,7 +61,12 @@ class Join {
       return;
     }
     validate_memory();
-    run_in_pieces(copy_alone);
+    if (whole_.size() <= kMaxWalkElements) {
+      assign_to_launches(copy_alone);
+      return;
+    }
+    const JoinWindow all{Dims::filled(whole_.rank(), 0), whole_.shape(), whole_.strides(), axis_};
+    for_each_piece(all, [&](const JoinWindow& window) { run_window(window, copy_alone); });
   }
 
  private:
@@ -111,24 +116,18 @@ class Join {
     }
   }
 
-  /// Halves a whole of more than kMaxWalkElements along its slowest axis, until the pieces are
-  /// small enough. If that is the joined axis, halving stops, and each part is copied by itself.
+  /// Runs the call on the same window of the whole and of every part.
   template <class CopyAlone>
-  void run_in_pieces(const CopyAlone& copy_alone) const {
-    const int halved_axis =
-        whole_.size() > kMaxWalkElements ? *(memory_order(whole_.layout()).end() - 1) : axis_;
-    if (halved_axis == axis_) {
-      assign_to_launches(copy_alone);
-      return;
-    }
-    const std::int64_t half = aligned_half(whole_.shape()[halved_axis]);
-    for (const std::int64_t start : {std::int64_t{0}, half}) {
-      const std::int64_t stop = start == 0 ? half : kEnd;
-      const auto piece = [&](std::size_t i) { return parts_[i].sliced(halved_axis, start, stop); };
-      Join(executor_, whole_.sliced(halved_axis, start, stop), ViewList<Any>(parts_.size(), piece),
-           axis_)
-          .run_in_pieces(copy_alone);
-    }
+  void run_window(const JoinWindow& window, const CopyAlone& copy_alone) const {
+    const auto part_window = [&](std::size_t i) {
+      const Any part = parts_[i];
+      Dims shape = window.shape;
+      shape[axis_] = part.shape()[axis_];
+      return part.window(window.offsets, shape);
+    };
+    Join(executor_, whole_.window(window.offsets, window.shape),
+         ViewList<Any>(parts_.size(), part_window), axis_)
+        .assign_to_launches(copy_alone);
   }
 
   /// Copies by itself each part that needs it, and runs the consecutive parts between those
@@ -163,12 +162,12 @@ class Join {
     const Target target = find_target<kBackends>(kOp, executor_);
     const AnyView whole_slice = whole_.sliced(axis_, start, stop);
     const JoinGeometry<Any> geometry(whole_slice, parts_, first, end, axis_);
+    const Slabs slabs = choose_slabs(geometry, target.limits);
     // Only the slab kernels with the large table can read strided or misaligned sources.
-    if (end - first <= SmallTable::capacity(geometry.rank()) &&
-        !slabs_load_by_element(geometry, target.limits)) {
-      launch_with<SmallTable>(target, geometry);
+    if (end - first <= SmallTable::capacity(geometry.rank()) && !slabs.loads_by_element) {
+      launch_with<SmallTable>(target, geometry, slabs);
     } else if (end - first <= LargeTable::capacity(geometry.rank())) {
-      launch_with<LargeTable>(target, geometry);
+      launch_with<LargeTable>(target, geometry, slabs);
     } else {
       const std::size_t middle = first + (end - first) / 2;
       std::int64_t position = start;
@@ -181,7 +180,8 @@ class Join {
   }
 
   template <class Table>
-  static void launch_with(const Target& target, const JoinGeometry<Any>& geometry) {
+  static void launch_with(const Target& target, const JoinGeometry<Any>& geometry,
+                          const Slabs& slabs) {
     if (has_long_runs(geometry)) {
       dispatch_size<2>(geometry.element_size(), [&](auto size) {
         RunKernel<size(), JoinPlan<kDirection, Table>> body;
@@ -189,10 +189,10 @@ class Join {
         body.plan.follow(0, size());
         launch<kBackends>(target, body);
       });
-    } else if (const std::int64_t rows = slab_rows(geometry, target.limits); rows > 0) {
+    } else if (slabs.rows > 0) {
       dispatch_size<kChunkBytes / 2>(geometry.element_size(), [&](auto size) {
         SlabKernel<size(), SlabPlan<kIsSplit, Table>> body;
-        plan_slabs(geometry, rows, target.limits, body.plan);
+        plan_slabs(geometry, slabs.rows, target.limits, body.plan);
         launch<kBackends>(target, body);
       });
     } else {

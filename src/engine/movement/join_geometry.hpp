@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "csl/engine/core/geometry.hpp"
+#include "csl/engine/core/axes.hpp"
+#include "csl/engine/core/operand.hpp"
 #include "csl/values/view_list.hpp"
 #include "engine/movement/part_table.hpp"
 
@@ -38,7 +39,7 @@ class JoinGeometry {
     // A vectorised axis is contiguous. Any stride serves for an extent of 1, and this one lets the
     // kernel treat that part as contiguous too.
     const bool dense = a == 0 && (element_size_ != view.element_size() || extent(view, 0) == 1);
-    return dense ? element_size_ : operand_of(view).stride(axes_[a].source, view.rank());
+    return dense ? element_size_ : operand_of(view).stride(axes_[a].fastest, view.rank());
   }
 
   /// A part's extent on the joined axis.
@@ -82,51 +83,37 @@ class JoinGeometry {
   }
 
  private:
-  struct Axis {
-    int source;  ///< The fastest of the tensors' axes that were merged into this one.
-    std::int64_t extent;
-  };
-
   /// A view's extent along a merged axis, in the tensors' own elements. The joined axis is the only
   /// one on which views differ. For any other, the result reflects vectorise() once that has run.
   [[nodiscard]] std::int64_t extent(const AnyView& view, int a) const {
-    return a == joined_ ? view.shape()[source_axis_] * joined_scale_ : axes_[a].extent;
+    return a == joined_ ? view.shape()[source_axis_] * axes_[a].inner : axes_[a].extent;
   }
 
   /// Sorts the axes by the whole's strides, and merges neighbours that every tensor crosses at one
   /// stride. Faster axes may merge into the joined one, but slower ones may not.
   void merge_axes() {
-    int order[kMaxRank];
-    int count = 0;
+    AxisOrder order = memory_order(whole_.layout());
     // memory_order() leaves out axes of extent 1, but the joined axis is always needed.
     if (whole_.shape()[source_axis_] == 1) {
-      order[count++] = source_axis_;
+      order.add(source_axis_, -1);
     }
-    for (const int source : memory_order(whole_.layout())) {
-      order[count++] = source;
-    }
-    // Bit i is set if order[i] cannot be merged with order[i - 1], and so starts a new axis.
-    unsigned breaks = 1;
+    // A bit for each axis that some tensor does not continue from the axis before. There may be
+    // hundreds of parts, so this visits each only once.
+    unsigned breaks = 0;
     const auto find_breaks = [&](const AnyView& view) {
-      for (int i = 1; i < count; ++i) {
-        const int faster = order[i - 1];
-        const bool continues =
-            view.shape()[order[i]] == 1 ||
-            view.strides()[order[i]] == view.shape()[faster] * view.strides()[faster];
-        breaks |= faster == source_axis_ || !continues ? 1U << i : 0;
+      for (const int* axis = order.begin() + 1; axis != order.end(); ++axis) {
+        const std::int64_t next = view.shape()[axis[-1]] * view.strides()[axis[-1]];
+        breaks |= view.shape()[*axis] == 1 || view.strides()[*axis] == next ? 0 : 1U << *axis;
       }
     };
     find_breaks(whole_);
     for_each_part(find_breaks);
-    for (int i = 0; i < count; ++i) {
-      if ((breaks >> i & 1U) != 0) {
-        axes_[rank_++] = {order[i], 1};
-      }
-      if (order[i] == source_axis_) {
-        joined_ = rank_ - 1;
-        joined_scale_ = axes_[joined_].extent;
-      }
-      axes_[rank_ - 1].extent *= whole_.shape()[order[i]];
+    const auto continues = [&](int faster, int slower) {
+      return faster != source_axis_ && (breaks >> slower & 1U) == 0;
+    };
+    for (const MergedAxis& merged : MergedAxes(order, whole_.shape(), continues)) {
+      joined_ = merged.slowest == source_axis_ ? rank_ : joined_;
+      axes_[rank_++] = merged;
     }
   }
 
@@ -136,11 +123,8 @@ class JoinGeometry {
     const std::int64_t size = whole_.element_size();
     std::int64_t width = kChunkBytes;
     const auto restrict_to = [&](const AnyView& view) {
-      width = stride(view, 0) == size ? alignment_of(extent(view, 0) * size, width) : size;
-      width = alignment_of(operand_of(view).address, width);
-      for (int a = 1; a < rank_; ++a) {
-        width = alignment_of(stride(view, a), width);
-      }
+      width = widest_vector(width, operand_of(view).address, size, extent(view, 0), rank_,
+                            [&](int a) { return stride(view, a); });
     };
     restrict_to(whole_);
     for_each_part(restrict_to);
@@ -155,9 +139,8 @@ class JoinGeometry {
   int source_axis_;  ///< The joined axis, as the caller numbers it.
 
   int rank_ = 0;
-  Axis axes_[kMaxRank];
-  int joined_ = 0;                 ///< The joined axis, as an index into `axes_`.
-  std::int64_t joined_scale_ = 1;  ///< Elements of faster axes merged into the joined one.
+  MergedAxis axes_[kMaxRank];
+  int joined_ = 0;  ///< The joined axis, as an index into `axes_`.
   std::int64_t element_size_ = whole_.element_size();
 };
 

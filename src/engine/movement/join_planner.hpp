@@ -12,6 +12,32 @@
 
 namespace csl::detail {
 
+/// A window of the whole that spans the joined axis. for_each_piece() splits a large call into
+/// these.
+struct JoinWindow {
+  Dims offsets;
+  Dims shape;
+  Dims strides;
+  int joined_axis;
+
+  [[nodiscard]] std::int64_t extent(int axis) const { return shape[axis]; }
+
+  /// The slowest axis, if a walk cannot count the window. The joined axis is never split: if it is
+  /// the slowest, each part stands_alone().
+  [[nodiscard]] int axis_to_split() const {
+    const Layout layout(shape, strides);
+    const int slowest = *(memory_order(layout).end() - 1);
+    return layout.size() > kMaxWalkElements && slowest != joined_axis ? slowest : -1;
+  }
+
+  [[nodiscard]] JoinWindow piece(int axis, std::int64_t start, std::int64_t length) const {
+    JoinWindow window = *this;
+    window.offsets[axis] += start;
+    window.shape[axis] = length;
+    return window;
+  }
+};
+
 /// Whether a part should be copied by the elementwise engine, in a launch of its own. It must be if
 /// the whole's element count or a stride is too large for a JoinPlan's 32 bits. It is also better
 /// so if the part is large and transposed relative to the whole.

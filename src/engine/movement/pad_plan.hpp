@@ -126,6 +126,36 @@ struct PadPlan {
     return static_cast<std::int32_t>(stride * walk.step.value());
   }
 
+  [[nodiscard]] std::int64_t extent(int a) const { return axes[a].extent; }
+
+  /// The number of elements in the output.
+  [[nodiscard]] std::int64_t count() const {
+    std::int64_t elements = 1;
+    for (int a = 0; a < rank; ++a) {
+      elements *= axes[a].extent;
+    }
+    return elements;
+  }
+
+  /// For for_each_piece(): the slowest axis that is longer than 1, or -1 if a walk can count the
+  /// whole output.
+  [[nodiscard]] int axis_to_split() const {
+    int a = count() > kMaxWalkElements ? rank - 1 : -1;
+    while (a > 0 && axes[a].extent == 1) {
+      --a;
+    }
+    return a;
+  }
+
+  /// The same pad, for only `length` indices of the output from `start` along axis `a`.
+  [[nodiscard]] PadPlan piece(int a, std::int64_t start, std::int64_t length) const {
+    PadPlan sliced = *this;
+    sliced.output += start * axes[a].output_stride;
+    sliced.axes[a].before -= static_cast<Index>(start);
+    sliced.axes[a].extent = static_cast<Index>(length);
+    return sliced;
+  }
+
   [[nodiscard]] std::string describe() const { return text(rank, " axes; ", walk); }
 };
 

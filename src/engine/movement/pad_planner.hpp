@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "csl/engine/core/geometry.hpp"
+#include "csl/engine/core/axes.hpp"
 #include "engine/movement/pad_plan.hpp"
 #include "engine/movement/run_plan.hpp"
 
@@ -32,10 +32,24 @@ class PadPlanner {
     plan_.constant = constant;
     plan_.mode = mode;
     plan_.rank = 0;
-    const int rank = before.size();
-    for (const int axis : memory_order(*out.layout)) {
-      append(make_axis(out.shape()[axis], before[axis], x.shape()[axis], x.stride(axis, rank),
-                       out.stride(axis, rank)));
+    const auto given = [&](int axis) {
+      return make_axis(out.shape()[axis], before[axis], x.shape()[axis],
+                       x.stride(axis, before.size()), out.stride(axis, before.size()));
+    };
+    // Only the slowest of the axes that are merged may be padded.
+    const auto continues = [&](int faster_axis, int slower_axis) {
+      const Axis faster = given(faster_axis);
+      const Axis slower = given(slower_axis);
+      return !faster.is_padded() && can_regroup(slower) &&
+             slower.input_stride == faster.extent * faster.input_stride &&
+             slower.output_stride == faster.extent * faster.output_stride;
+    };
+    for (const MergedAxis& merged : MergedAxes(memory_order(*out.layout), out.shape(), continues)) {
+      const Axis fastest = given(merged.fastest);
+      const Axis slowest = given(merged.slowest);
+      plan_.axes[plan_.rank++] = make_axis(merged.extent, merged.inner * slowest.before,
+                                           merged.inner * slowest.input_extent,
+                                           fastest.input_stride, fastest.output_stride);
     }
     vectorise();
   }
@@ -68,7 +82,10 @@ class PadPlanner {
   /// Calls `run(plan)` for each launch.
   template <class Run>
   void for_each_plan(const DeviceLimits& limits, const Run& run) const {
-    plan_pieces(plan_, limits, run);
+    for_each_piece(plan_, [&](PadPlan<Index> piece) {
+      choose_walk(piece, limits);
+      run(piece);
+    });
   }
 
  private:
@@ -83,36 +100,19 @@ class PadPlanner {
     return !axis.is_padded() || plan_.mode == PadMode::constant || plan_.mode == PadMode::wrap;
   }
 
-  /// Adds the next slower axis, or merges it into the previous one if that is not padded and both
-  /// tensors cross the two at one stride.
-  void append(const Axis& axis) {
-    if (plan_.rank > 0) {
-      Axis& faster = plan_.axes[plan_.rank - 1];
-      const Index scale = faster.extent;
-      if (!faster.is_padded() && can_regroup(axis) &&
-          axis.input_stride == scale * faster.input_stride &&
-          axis.output_stride == scale * faster.output_stride) {
-        faster.extent = scale * axis.extent;
-        faster.before = scale * axis.before;
-        faster.input_extent = scale * axis.input_extent;
-        return;
-      }
-    }
-    plan_.axes[plan_.rank++] = axis;
-  }
-
   /// Makes neighbouring elements of the fastest axis into one, of up to a chunk, where the
   /// addresses, strides, extents and padding are all multiples of that size.
   void vectorise() {
     Axis& fastest = plan_.axes[0];
     const std::int64_t size = element_size_;
-    if (!can_regroup(fastest) || fastest.input_stride != size || fastest.output_stride != size) {
+    std::int64_t width =
+        can_regroup(fastest) ? alignment_of(fastest.before * size, kChunkBytes) : size;
+    width = widest_vector(width, plan_.input, size, fastest.input_extent, plan_.rank,
+                          [&](int a) { return plan_.axes[a].input_stride; });
+    width = widest_vector(width, plan_.output, size, fastest.extent, plan_.rank,
+                          [&](int a) { return plan_.axes[a].output_stride; });
+    if (width == size) {
       return;
-    }
-    std::int64_t width = alignment_of(plan_.input | plan_.output, kChunkBytes);
-    width = alignment_of((fastest.extent | fastest.before | fastest.input_extent) * size, width);
-    for (int a = 1; a < plan_.rank; ++a) {
-      width = alignment_of(plan_.axes[a].input_stride | plan_.axes[a].output_stride, width);
     }
     const std::int64_t group = width / size;
     fastest = make_axis(fastest.extent / group, fastest.before / group,
@@ -120,28 +120,8 @@ class PadPlanner {
     element_size_ = width;
   }
 
-  /// Halves the output along its slowest axis until a kernel can count each piece, then chooses
-  /// each piece's walk and runs it.
-  template <class Run>
-  void plan_pieces(PadPlan<Index> plan, const DeviceLimits& limits, const Run& run) const {
-    std::int64_t count = 1;
-    int slowest = 0;
-    for (int a = 0; a < plan.rank; ++a) {
-      count *= plan.axes[a].extent;
-      slowest = plan.axes[a].extent > 1 ? a : slowest;
-    }
-    if (count > kMaxWalkElements) {
-      Axis& axis = plan.axes[slowest];
-      const Index extent = axis.extent;
-      axis.extent = extent / 2;
-      plan_pieces(plan, limits, run);
-      plan.output += axis.extent * axis.output_stride;
-      axis.before -= axis.extent;
-      axis.extent = extent - axis.extent;
-      plan_pieces(plan, limits, run);
-      return;
-    }
-    WalkChooser chooser(count, element_size_);
+  void choose_walk(PadPlan<Index>& plan, const DeviceLimits& limits) const {
+    WalkChooser chooser(plan.count(), element_size_);
     for (int a = 0; a < plan.rank; ++a) {
       const Axis& axis = plan.axes[a];
       plan.extents[a] = FastDivisor(static_cast<std::uint32_t>(axis.extent));
@@ -149,7 +129,6 @@ class PadPlanner {
                     greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
     plan.walk = chooser.walk(limits, alignment_peel(plan.output, element_size_));
-    run(plan);
   }
 
   PadPlan<Index> plan_;

@@ -19,20 +19,26 @@ bool has_many_narrow_parts(const JoinGeometry<Any>& geometry) {
          geometry.extent(0) * geometry.element_size() < geometry.parts() * tuning::kNarrowPartBytes;
 }
 
-/// The number of rows in a slab, or 0 if a walk is better or the layouts do not suit slabs.
-/// `may_load_by_element` admits sources that are strided or misaligned.
+/// Whether and how a call goes through slabs.
+struct Slabs {
+  std::int64_t rows = 0;  ///< In one slab, or 0 if a walk is better or the layouts do not suit.
+  /// Whether a source is strided or misaligned, which needs a kernel with
+  /// SlabPlan::kTakesAnySource.
+  bool loads_by_element = false;
+};
+
 template <class Any>
-std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
-                       bool may_load_by_element = true) {
+Slabs choose_slabs(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
   const std::int64_t size = geometry.element_size();
   const bool walks_well = size == kChunkBytes || (size >= 4 && !has_many_narrow_parts(geometry));
   if (geometry.rank() != 2 || geometry.joined_axis() != 0 || walks_well) {
-    return 0;
+    return {};
   }
   // A strided or misaligned source is read element by element, which beats a walk only if there are
   // many narrow parts.
-  const bool any_source = may_load_by_element && has_many_narrow_parts(geometry);
+  const bool any_source = has_many_narrow_parts(geometry);
   bool suits = true;
+  bool loads_by_element = false;
   std::int64_t alignment = kSectorBytes;
   const auto examine = [&](const AnyView& view, bool is_source) {
     const std::int64_t width_bytes = geometry.width(view) * size;
@@ -40,6 +46,7 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& li
                            geometry.stride(view, 0) == size &&
                            geometry.stride(view, 1) == width_bytes;
     suits = suits && (in_chunks || (is_source && any_source));
+    loads_by_element = loads_by_element || !in_chunks;
     alignment = alignment_of(width_bytes, alignment);
   };
   constexpr bool kIsSplit = std::is_same_v<Any, AnySpan>;
@@ -58,21 +65,13 @@ std::int64_t slab_rows(const JoinGeometry<Any>& geometry, const DeviceLimits& li
     const std::int64_t least = ceil_div(share_unit, alignment);
     const std::int64_t rows = greater(least, tuning::kSlabBytes / row_bytes / least * least);
     if (suits && rows * row_bytes <= most) {
-      return rows;
+      return {rows, loads_by_element};
     }
   }
-  return 0;
+  return {};
 }
 
-/// Whether the call goes through slabs and has a source that is strided or misaligned. It then
-/// needs a kernel with SlabPlan::kTakesAnySource.
-template <class Any>
-bool slabs_load_by_element(const JoinGeometry<Any>& geometry, const DeviceLimits& limits) {
-  return has_many_narrow_parts(geometry) &&
-         slab_rows(geometry, limits) != slab_rows(geometry, limits, false);
-}
-
-/// Fills in `plan` for slabs of `rows` rows, as chosen by slab_rows().
+/// Fills in `plan` for slabs of `rows` rows, as chosen by choose_slabs().
 template <class Any, bool IsSplit, class Table>
 void plan_slabs(const JoinGeometry<Any>& geometry, std::int64_t rows, const DeviceLimits& limits,
                 SlabPlan<IsSplit, Table>& plan) {

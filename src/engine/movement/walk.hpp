@@ -77,7 +77,7 @@ class WalkChooser {
     // If one index is already long, a multiple of a sector is enough.
     const std::int64_t index_bytes = axis_elements_ * element_size_;
     const std::int64_t write_unit =
-        4 * index_bytes < tuning::kLongRowBytes ? kLineBytes : kSectorBytes;
+        index_bytes < tuning::kLongIndexBytes ? kLineBytes : kSectorBytes;
     const std::int64_t step = round_up(
         ceil_div(kWarpThreads * lanes_, axis_elements_),
         write_unit / alignment_of(piece_bytes != 0 ? piece_bytes : index_bytes, write_unit));
@@ -85,7 +85,8 @@ class WalkChooser {
     const std::int64_t steps = steps_fit ? run / step : 0;
     // A run that spans the whole slowest axis is preferred. In any other, some walks start just
     // before the run's end, and soon have to locate again.
-    const std::int64_t score = steps * (axis_elements_ * run == count_ ? 8 : 1);
+    const std::int64_t score =
+        steps * (axis_elements_ * run == count_ ? tuning::kUnbrokenWalkWeight : 1);
     if (axes_ == 0 || score > score_) {
       score_ = score;
       axis_ = axes_;

@@ -52,15 +52,15 @@ struct Moments {
 
   /// Combines the states of a subwarp. A first round of sums finds the mean roughly, and a second
   /// sums the distances from that point and their squares.
-  template <class Group>
-  [[nodiscard]] __device__ __forceinline__ Moments warp_reduce(Group /*group*/) const {
-    const Real base = Group::first(count != 0, origin);
-    const Real all = Group::sum(count);
+  template <class Warp>
+  [[nodiscard]] __device__ __forceinline__ Moments warp_reduce(Warp /*warp*/) const {
+    const Real base = Warp::first(count != 0, origin);
+    const Real all = Warp::sum(count);
     const Real per_element = quotient(1, std::fmax(all, Real{1}));
-    const Real centre = std::fma(Group::sum(count * mean_from(base)), per_element, base);
+    const Real centre = std::fma(Warp::sum(count * mean_from(base)), per_element, base);
     const Real gap = mean_from(centre);
-    const Real distances = Group::sum(count * gap);
-    const Real from_centre = Group::sum(std::fma(count * gap, gap, squares));
+    const Real distances = Warp::sum(count * gap);
+    const Real from_centre = Warp::sum(std::fma(count * gap, gap, squares));
     return about(centre, all, distances * per_element, distances, from_centre);
   }
 

@@ -91,8 +91,8 @@ void require_memory(const RowCall& call, const Operands& operands) {
   ArgumentList arguments(call.op, call.executor);
   for (const RowOperand o : {kRowInput, kResidual, kWeight, kBias}) {
     if (operands[o].element_size > 0) {
-      const bool may_be_output =
-          call.result == RowCall::Result::elements && o != kWeight && o != kBias;
+      const bool may_be_output = call.allows_in_place && call.result == RowCall::Result::elements &&
+                                 o != kWeight && o != kBias;
       arguments.read(kNames[o], operands[o], may_be_output);
     }
   }

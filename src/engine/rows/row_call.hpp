@@ -38,6 +38,7 @@ struct RowCall {
   const AnyView* bias = nullptr;
   const AnyView* residual = nullptr;
   const AnySpan* residual_sum = nullptr;
+  bool allows_in_place = true;  ///< Whether an output of elements may be the input or the residual.
 
   /// Checks the call, and returns it in the planners' form, or nothing if `x` has no elements.
   /// `state_bytes` is the size of the op's state.

@@ -41,7 +41,7 @@ struct RowKernelBase {
       mover<kRowInput, kResidual>(block, tile, which, which == 0 ? plan.input : plan.residual)
           .start_load(loads);
     }
-    loads.finish();
+    loads.wait();
     return kTiles == 2 && Block::sync_or(add_tiles(block, has<kResidualSum>(tile)));
   }
 

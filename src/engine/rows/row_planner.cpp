@@ -181,13 +181,11 @@ void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLaunche
   const RowAxes axes(work.geometry);
   RowPlanBody plan{};
   RowTiling tiling;
-  // A shared tile is larger than its elements, by an amount that is known only once it is laid out.
-  // So lower the limit until the plan fits.
   int64_t most_bytes = limits.shared_bytes;
   do {
     tiling = choose_tiling(work, axes, limits, most_bytes);
     const PlanBuilder builder(plan, work, axes, tiling);
-    most_bytes = most_bytes * 3 / 4;
+    most_bytes = tuning::kShrinkToFit.of(most_bytes);
   } while (plan.shared_bytes > limits.shared_bytes);
   if (!tiling.uses_scratch) {
     launch(plan);
@@ -212,7 +210,7 @@ std::string RowPlanBody::describe() const {
   const TileCounts tile = grid.first<1>().counts;
   const std::uint32_t rows = tile[kNearRows] * tile[kFarRows];
   if (states_to_read > 1) {
-    return text("merges ", states_to_read, " states a row");
+    return text("combines ", states_to_read, " states a row");
   }
   return text(rows, " rows of ", tile[kAcrossSegments], " x ", tile[kAlongSegment],
               has_packs ? " in packs, " : " by elements, ", shared_bytes, " B, ", group.threads,

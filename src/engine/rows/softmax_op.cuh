@@ -39,12 +39,12 @@ struct SoftmaxOp {
                              : State{top, std::fma(other.whole(), shrink, sum)};
     }
 
-    template <class Group>
-    [[nodiscard]] __device__ __forceinline__ State warp_reduce(Group /*group*/) const {
-      const Real most = Group::most(top);
+    template <class Warp>
+    [[nodiscard]] __device__ __forceinline__ State warp_reduce(Warp /*warp*/) const {
+      const Real most = Warp::most(top);
       // Only one thread, the first that has the maximum, goes on leaving out its 1.
-      const bool leaves_out = kTakesLog && Group::is_first(top == most);
-      return {most, Group::sum(leaves_out ? sum : whole() * term(top - most))};
+      const bool leaves_out = kTakesLog && Warp::is_first(top == most);
+      return {most, Warp::sum(leaves_out ? sum : whole() * term(top - most))};
     }
   };
 

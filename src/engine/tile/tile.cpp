@@ -29,20 +29,20 @@ bool runs_are_aligned(const GlobalTile& tile, Padding padding) {
 
 /// Fills in a copy's levels, merging axes that continue one another on both sides. Returns the
 /// levels' extents.
-PerTileAxis merge_axes(TileCopy& copy, const GlobalTile& tile, const SharedTile& shared) {
+PerTileAxis plan_levels(TileCopy& copy, const GlobalTile& tile, const SharedTile& shared) {
   PerTileAxis extent{1, 1, 1, 1};
   copy.level[0].merged = 1;
-  int inner = -1;
-  for (const int axis : tile.order()) {
-    if (inner < 0 || !continues(tile, tile.stride, inner, axis) ||
-        !continues(tile, shared.stride, inner, axis)) {
-      copy.level[copy.levels++] = {tile.stride[axis], u32(shared.stride[axis]), 0, 0, {}};
-    }
-    const int last = copy.levels - 1;
-    copy.level[last].axis = axis;
-    copy.level[last].merged = u32(extent[last]);
-    extent[last] *= tile.extent[axis];
-    inner = axis;
+  const auto on_both_sides = [&](int inner, int outer) {
+    return continues(tile, tile.stride, inner, outer) &&
+           continues(tile, shared.stride, inner, outer);
+  };
+  for (const MergedAxis& axis : MergedAxes(tile.order(), tile.extent, on_both_sides)) {
+    extent[copy.levels] = axis.extent;
+    copy.level[copy.levels++] = {tile.stride[axis.fastest],
+                                 u32(shared.stride[axis.fastest]),
+                                 axis.slowest,
+                                 u32(axis.inner),
+                                 {}};
   }
   copy.levels = std::max(copy.levels, 1);
   return extent;
@@ -100,9 +100,7 @@ SharedTile::SharedTile(const GlobalTile& tile, Padding padding) : bytes(tile.ele
   for (const int axis : tile.order()) {
     if (has_runs && inner >= 0 &&
         (axis == padding.axis || !continues(tile, tile.stride, inner, axis))) {
-      bytes += slack;
-      // Round up to a stride that equals the tensor's modulo a chunk.
-      bytes += (tile.stride[axis] - bytes) & (kChunkBytes - 1);
+      bytes = congruent_stride(tile.stride[axis], bytes + slack);
     }
     const bool pads = inner >= 0 && axis == padding.axis && bytes % (2 * padding.bytes) == 0;
     stride[axis] = bytes + (pads ? padding.bytes : 0);
@@ -117,7 +115,7 @@ SharedTile::SharedTile(const GlobalTile& tile, Padding padding) : bytes(tile.ele
 void TileCopy::assign(const GlobalTile& tile, const ByteRange& bytes, const GlobalTile& model,
                       const SharedTile& shared, std::int64_t threads) {
   *this = {};
-  const PerTileAxis counts = merge_axes(*this, tile, shared);
+  const PerTileAxis counts = plan_levels(*this, tile, shared);
   const std::int64_t size = tile.element_size;
   has_chunks = level[0].tensor_stride == size && counts[0] * size >= kChunkBytes;
   strides_align = has_chunks;

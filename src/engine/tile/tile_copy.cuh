@@ -35,7 +35,7 @@ class TileMover {
         counts_(counts),
         length_(count(0)) {}
 
-  /// The shared tile may be read after `loads.finish()`.
+  /// The shared tile may be read after `loads.wait()`.
   CSL_INLINE void start_load(const TileLoads& loads) const {
     if (sides_agree() &&
         (address_ - copy_.first_coverable < copy_.coverable_span || is_aligned())) {

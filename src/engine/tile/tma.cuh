@@ -56,7 +56,7 @@ class TileLoads {
 
   /// Waits for all loads that the block has started. Every thread calls this, and may then read the
   /// shared tiles.
-  CSL_INLINE void finish() {
+  CSL_INLINE void wait() {
     finish_copies_to_shared();
     if (takes_part()) {
       barrier_.arrive();

@@ -99,7 +99,7 @@ struct WindowKernel {
     TileLoads loads(block, plan.input.uses_tma);
     block.await_inputs();
     mover.start_load(loads);
-    loads.finish();
+    loads.wait();
     return shared - xs.begin * plan.input_shared_stride[kX] -
            ys.begin * plan.input_shared_stride[kY];
   }

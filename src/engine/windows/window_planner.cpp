@@ -130,12 +130,10 @@ WindowPlan plan_windows(const WindowWork& work, const DeviceLimits& limits, bool
                         bool may_use_wide) {
   WindowTiling tiling(work, limits, may_pack, may_use_wide);
   WindowPlan plan{};
-  // A shared tile takes more bytes than its elements do, by an amount that is known only once it is
-  // laid out.
-  int64_t most = std::min(limits.shared_bytes, 3 * tuning::kWindowTileBytes);
+  int64_t most = std::min(limits.shared_bytes, tuning::kMostWindowTileBytes);
   do {
     PlanBuilder(work, tiling).fill_in(plan, tiling.choose(most));
-    most = most * 3 / 4;
+    most = tuning::kShrinkToFit.of(most);
   } while (plan.shared_bytes > limits.shared_bytes);
   return plan;
 }

@@ -26,7 +26,8 @@ std::array<Axis, kTileAxes> choose_axes(const WindowWork& work) {
 /// axis, all of it is staged, which lets the copy merge it with the next axis into longer runs.
 int64_t staged(const WindowAxis& axis, int64_t outputs) {
   const int64_t sources = axis.most_sources(outputs);
-  return sources >= axis.extent - axis.extent / 16 ? axis.extent : sources;
+  return sources >= axis.extent - tuning::kSpareStagedInputs.of(axis.extent) ? axis.extent
+                                                                             : sources;
 }
 
 }  // namespace
@@ -83,12 +84,12 @@ bool WindowTiling::has_packs(WindowOperand o, int along) const {
   return axes_[along].stride[o] == size_ && alignment == kChunkBytes;
 }
 
-/// Whether the windows lie so far apart that they cover no more than about an eighth of the input.
+/// Whether the windows lie so far apart that they cover little of the input.
 bool WindowTiling::skips_most_inputs() const {
   const auto gaps = [](const WindowAxis& axis) {
     return std::max(axis.step.whole / (axis.reach() + 1), 1);
   };
-  return int64_t{gaps(work_.x)} * gaps(work_.y) >= 8;
+  return int64_t{gaps(work_.x)} * gaps(work_.y) >= tuning::kSparseWindows;
 }
 
 PerTileAxis WindowTiling::smallest_tile() const {
@@ -157,8 +158,9 @@ int64_t WindowTiling::even_extent(int axis, int64_t wanted) const {
 }
 
 /// Repeatedly doubles the axis that gives the lowest cost. An axis that cannot double within the
-/// budget grows by as much as is left. The result may exceed `most_bytes` by an eighth.
+/// budget grows by as much as is left. The result may exceed `most_bytes` a little.
 PerTileAxis WindowTiling::grow_tile(PerTileAxis tile, int64_t most_bytes) const {
+  const int64_t limit = tuning::kWindowTileOvershoot.of(most_bytes);
   while (true) {
     const int64_t used = bytes(tile);
     PerTileAxis best = tile;
@@ -169,10 +171,10 @@ PerTileAxis WindowTiling::grow_tile(PerTileAxis tile, int64_t most_bytes) const 
       }
       PerTileAxis grown = tile;
       grown[axis] = even_extent(axis, 2 * tile[axis]);
-      if (bytes(grown) > most_bytes + most_bytes / 8) {
+      if (bytes(grown) > limit) {
         grown[axis] = even_extent(axis, std::max(tile[axis], tile[axis] * most_bytes / used));
       }
-      if (grown[axis] > tile[axis] && bytes(grown) <= most_bytes + most_bytes / 8) {
+      if (grown[axis] > tile[axis] && bytes(grown) <= limit) {
         if (const double price = cost(grown); price < least) {
           least = price;
           best = grown;
@@ -197,7 +199,8 @@ PerTileAxis WindowTiling::choose(int64_t most_bytes) {
                                  2 * bytes(smallest_tile()));
   const PerTileAxis tile = grow_tile(smallest_tile(), std::min(most_bytes, usual));
   // A larger tile leaves space for fewer blocks on an SM, so it must be cheaper by a margin.
-  const PerTileAxis larger = grow_tile(tile, std::min(most_bytes, usual * 3 / 2));
+  const PerTileAxis larger =
+      grow_tile(tile, std::min(most_bytes, tuning::kLargerWindowTile.of(usual)));
   return cost(larger) * (1 + tuning::kLargerTilePercent / 100.0) < cost(tile) ? larger : tile;
 }
 

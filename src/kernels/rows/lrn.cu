@@ -16,13 +16,15 @@ template <class T>
 bool run_in_rows(const WindowCall& call, const LrnFormula<T>& formula) {
   const int reach = call.y.taps / 2;
   if (call.y.taps % 2 == 0 || reach < 1 || reach > kMaxLrnReach ||
-      !(kNeedsScaling<T> || formula.always_holds_for_f16(call.y.taps)) || !call.validate()) {
+      !(kNeedsScaling<T> || formula.always_holds_for_f16(call.y.taps))) {
     return false;
   }
   const AnySpan no_scratch;
-  const RowCall rows{call.op,   call.executor, RowCall::Result::elements,
-                     call.out,  call.in,       AxisSet().set(call.y_axis),
-                     no_scratch};
+  RowCall rows{call.op,   call.executor, RowCall::Result::elements,
+               call.out,  call.in,       AxisSet().set(call.y_axis),
+               no_scratch};
+  // The window kernel cannot work in place, and what lrn accepts must not depend on the kernel.
+  rows.allows_in_place = false;
   std::optional<RowWork> work = rows.validate(1);
   bool fits = false;
   if (work) {

@@ -9,49 +9,11 @@
 #include <cstdlib>
 
 #include "csl/device/integer.hpp"
+#include "csl/engine/core/axes.hpp"
 #include "csl/engine/core/operand.hpp"
 #include "csl/engine/core/tuning.hpp"
 
 namespace csl::detail {
-
-/// Axis numbers, sorted by a key as they are added.
-class AxisOrder {
- public:
-  CSL_OUTLINED void add(int axis, std::int64_t key) {
-    int at = count_++;
-    for (; at > 0 && keys_[at - 1] > key; --at) {
-      axes_[at] = axes_[at - 1];
-      keys_[at] = keys_[at - 1];
-    }
-    axes_[at] = axis;
-    keys_[at] = key;
-  }
-
-  [[nodiscard]] const int* begin() const { return axes_; }
-  [[nodiscard]] const int* end() const { return axes_ + count_; }
-
- private:
-  int count_ = 0;
-  int axes_[kMaxRank];
-  std::int64_t keys_[kMaxRank];
-};
-
-/// The axes of a view that are longer than 1, from its smallest stride to its largest.
-inline AxisOrder memory_order(const Layout& layout) {
-  AxisOrder order;
-  for (int axis = layout.rank() - 1; axis >= 0; --axis) {
-    if (layout.shape()[axis] > 1) {
-      order.add(axis, std::abs(layout.strides()[axis]));
-    }
-  }
-  return order;
-}
-
-/// Where to split an axis in two. A long axis is split at a multiple of 128 elements, so that the
-/// second piece has the same alignment as the first.
-inline std::int64_t aligned_half(std::int64_t extent) {
-  return extent > 4 * kLineBytes ? round_up(extent / 2, kLineBytes) : extent / 2;
-}
 
 /// The layout of an elementwise call with `N` operands, in its simplest form. Operand 0 is the
 /// output. Axes of extent 1 are dropped. The others are sorted from the output's smallest stride to
@@ -75,22 +37,33 @@ struct Geometry {
       element_size[o] = operands[o].element_size;
     }
     const Layout& out = *operands[0].layout;
-    for (const int source : memory_order(out)) {
-      Axis axis{out.shape()[source], {}};
+    const AxisOrder order = memory_order(out);
+    std::array<std::int64_t, N> strides[kMaxRank];
+    for (const int axis : order) {
       for (std::size_t o = 0; o < N; ++o) {
-        axis.stride[o] = operands[o].stride(source, out.rank());
-        if (out.strides()[source] < 0) {
-          address[o] += (axis.extent - 1) * axis.stride[o];
-          axis.stride[o] = -axis.stride[o];
+        std::int64_t& stride = strides[axis][o] = operands[o].stride(axis, out.rank());
+        if (out.strides()[axis] < 0) {
+          address[o] += (out.shape()[axis] - 1) * stride;
+          stride = -stride;
         }
       }
-      append(axis);
+    }
+    const auto continues = [&](int faster, int slower) {
+      bool in_all = true;
+      for (std::size_t o = 0; o < N; ++o) {
+        in_all = in_all && strides[slower][o] == out.shape()[faster] * strides[faster][o];
+      }
+      return in_all;
+    };
+    for (const MergedAxis& merged : MergedAxes(order, out.shape(), continues)) {
+      axes[rank++] = {merged.extent, strides[merged.fastest]};
     }
     if (rank == 0) {
       axes[rank++] = {1, element_size};
     }
   }
 
+  [[nodiscard]] std::int64_t extent(int axis) const { return axes[axis].extent; }
   [[nodiscard]] std::int64_t stride(std::size_t o, int axis) const { return axes[axis].stride[o]; }
 
   /// The number of elements in the output.
@@ -112,7 +85,7 @@ struct Geometry {
     return range;
   }
 
-  /// An operand's leading run is its first elements, for as long as they lie one stride asliced.
+  /// An operand's leading run is its first elements, for as long as they lie one stride apart.
   /// This returns the number of axes that the run covers, and the number of elements in it.
   [[nodiscard]] CSL_OUTLINED std::pair<int, std::int64_t> leading_run(std::size_t o) const {
     int a = 1;
@@ -161,9 +134,10 @@ struct Geometry {
   /// strides and sizes are left alone. It is only for ops that treat all lanes alike, such as a
   /// copy.
   void vectorise(std::int64_t widest, std::size_t moved = N) {
-    std::int64_t width = alignment_of(axes[0].extent * element_size[0], widest);
+    std::int64_t width = widest;
     for (std::size_t o = 0; o < moved; ++o) {
-      width = is_dense(o) ? stride_alignment(o, 1, alignment_of(address[o], width)) : 1;
+      width = widest_vector(width, address[o], element_size[o], axes[0].extent, rank,
+                            [&](int a) { return stride(o, a); });
     }
     if (width <= element_size[0]) {
       return;
@@ -187,47 +161,8 @@ struct Geometry {
     return sliced;
   }
 
-  /// Calls `visit` on pieces that are small enough for kernels to count in 32 bits.
-  template <class Visit>
-  CSL_OUTLINED void for_each_piece(const Visit& visit) const {
-    const int axis = axis_to_split();
-    if (axis < 0) {
-      visit(*this);
-      return;
-    }
-    const std::int64_t extent = axes[axis].extent;
-    const std::int64_t half = aligned_half(extent);
-    piece(axis, 0, half).for_each_piece(visit);
-    piece(axis, half, extent - half).for_each_piece(visit);
-  }
-
- private:
-  static constexpr std::int64_t kMaxPieceElements = std::int64_t{1} << 30;
-  static constexpr std::uintptr_t kMaxPieceBytes = (std::uintptr_t{1} << 31) - 4096;
-
-  /// Adds a slowest axis, or merges it into the last one if it continues that in every operand.
-  void append(const Axis& axis) {
-    bool merges = rank > 0;
-    for (std::size_t o = 0; merges && o < N; ++o) {
-      merges = axis.stride[o] == axes[rank - 1].extent * axes[rank - 1].stride[o];
-    }
-    if (merges) {
-      axes[rank - 1].extent *= axis.extent;
-    } else {
-      axes[rank++] = axis;
-    }
-  }
-
-  void drop_if_single(int axis) {
-    if (axes[axis].extent == 1 && rank > 1) {
-      for (--rank; axis < rank; ++axis) {
-        axes[axis] = axes[axis + 1];
-      }
-    }
-  }
-
-  /// If an operand is too large for one piece, the axis along which it spans the most bytes.
-  /// Otherwise -1.
+  /// For for_each_piece(). If an operand is too large for 32-bit offsets, this is the axis along
+  /// which it spans the most bytes. Otherwise it is -1.
   [[nodiscard]] CSL_OUTLINED int axis_to_split() const {
     for (std::size_t o = 0; o < N; ++o) {
       const ByteRange range = bytes(o);
@@ -243,6 +178,18 @@ struct Geometry {
       }
     }
     return -1;
+  }
+
+ private:
+  static constexpr std::int64_t kMaxPieceElements = std::int64_t{1} << 30;
+  static constexpr std::uintptr_t kMaxPieceBytes = (std::uintptr_t{1} << 31) - 4096;
+
+  void drop_if_single(int axis) {
+    if (axes[axis].extent == 1 && rank > 1) {
+      for (--rank; axis < rank; ++axis) {
+        axes[axis] = axes[axis + 1];
+      }
+    }
   }
 };
 

@@ -13,6 +13,15 @@
 
 namespace csl::detail {
 
+/// Sets each of a pack's values to `value_at(lane)`.
+template <class Value, int Lanes, class ValueAt>
+CSL_INLINE void set_lanes(Value (&values)[Lanes], const ValueAt& value_at) {
+  CSL_UNROLL
+  for (int lane = 0; lane < Lanes; ++lane) {
+    values[lane] = value_at(lane);
+  }
+}
+
 template <class Fp8>
 inline constexpr auto kFp8Kind = std::is_same_v<Fp8, __nv_fp8_e4m3> ? __NV_E4M3 : __NV_E5M2;
 
@@ -67,6 +76,14 @@ CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_pack(const Result (&results)[Lanes])
   }
 }
 
+/// The pack of `Out` that has `result_at(lane)` in each lane, converted as by narrow_pack().
+template <class Out, int Lanes, class ResultAt>
+CSL_INLINE Bits<sizeof(Out) * Lanes> narrow_results(const ResultAt& result_at) {
+  decltype(result_at(0)) results[Lanes];
+  set_lanes(results, result_at);
+  return narrow_pack<Out>(results);
+}
+
 // nvcc only warns when device code calls a host-only functor, and then drops the call.
 #ifdef __NVCC__
 #pragma nv_diagnostic push
@@ -105,28 +122,17 @@ struct PackOp : Signature<sizeof(Out), sizeof(In)...> {
       return (packs, ...);
     } else if constexpr (kHasFastPath<Functor, TypeList<Wide<In>...>>) {
       bool holds = true;
-      const auto results = map_lanes<Lanes>(
+      const auto results = narrow_results<Out, Lanes>(
           [&](int lane) { return functor.fast_path(holds, widen_lane<In>(packs, lane)...); });
       if (holds) {
         return results;
       }
-      return map_lanes<Lanes>(
+      return narrow_results<Out, Lanes>(
           [&](int lane) { return call_outlined(functor, widen_lane<In>(packs, lane)...); });
     } else {
-      return map_lanes<Lanes>(
+      return narrow_results<Out, Lanes>(
           [&]([[maybe_unused]] int lane) { return functor(widen_lane<In>(packs, lane)...); });
     }
-  }
-
- private:
-  template <int Lanes, class ResultAt>
-  static CSL_INLINE Bits<sizeof(Out) * Lanes> map_lanes(const ResultAt& result_at) {
-    decltype(result_at(0)) results[Lanes];
-    CSL_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) {
-      results[lane] = result_at(lane);
-    }
-    return narrow_pack<Out>(results);
   }
 };
 

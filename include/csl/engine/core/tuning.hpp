@@ -19,6 +19,17 @@ inline constexpr int kDefaultSharedBytes = 48 * 1024;  ///< What a block gets wi
 
 namespace tuning {
 
+/// A tuned ratio. Plans are worked out in integers, so that every host makes the same ones.
+struct Ratio {
+  std::int64_t numerator;
+  std::int64_t denominator;
+
+  /// This ratio of `value`, rounded down.
+  [[nodiscard]] constexpr std::int64_t of(std::int64_t value) const {
+    return value * numerator / denominator;
+  }
+};
+
 // ---- All engines --------------------------------------------------------------------------------
 
 /// The usual number of threads in a block, and the most in a block of the elementwise and movement
@@ -49,6 +60,10 @@ inline std::int64_t most_tile_bytes(const DeviceLimits& limits) {
   return lesser<std::int64_t>(kDefaultSharedBytes, limits.shared_bytes);
 }
 
+/// Gaps and padding make a shared tile larger than its elements, by an amount that is known only
+/// once it is laid out. If it then does not fit, a planner tries again with this much of the size.
+inline constexpr Ratio kShrinkToFit{3, 4};
+
 /// The tiled and slab kernels give each block less work, down to a minimum, until the grid has this
 /// many blocks. It is just under two for each SM, so that rounding does not give some SMs a third.
 inline std::int64_t wanted_blocks(const DeviceLimits& limits) {
@@ -62,6 +77,9 @@ inline std::int64_t wanted_blocks(const DeviceLimits& limits) {
 inline std::int64_t prefetch_bytes(const DeviceLimits& limits) {
   return lesser<std::int64_t>(2 << 20, limits.l2_bytes / 16);
 }
+
+/// An input whose gaps are no more than this much of its span is prefetched as if it had none.
+inline constexpr Ratio kNegligibleGaps{1, 32};
 
 /// The paired kernel takes an input that is not contiguous, and reads its packs element by element,
 /// if one pack spans no more than this.
@@ -93,9 +111,43 @@ inline constexpr std::int64_t kLargeTileBytes = 32768;
 /// The length from which a tile's runs in global memory count as long enough.
 inline constexpr std::int64_t kGoodRunBytes = 512;
 
+/// A tile may grow to this much of its wanted size, so that it divides its axes evenly.
+inline constexpr Ratio kTileOvershoot{5, 4};
+
+/// A tile of n elements that misses its wanted size by d counts as slower by d / n divided by this.
+inline constexpr std::int64_t kTileMisfitDivisor = 16;
+
+/// A short run of the output that spans several axes and ends inside sectors counts as this much of
+/// its length, so that it is lengthened first.
+inline constexpr Ratio kCostlyRunWeight{1, 4};
+
+/// Tiles overlap by a sector, to keep their stores whole, only if that is at most this much of one.
+inline constexpr Ratio kMostTileOverlap{1, 4};
+
+/// Gathering packs from shared memory dominates if it takes more than this many loads for each byte
+/// that the kernel moves in global memory.
+inline constexpr Ratio kGatherLoadsPerByte{3, 10};
+
 /// How many packs of a tile a thread should handle, which sets the size of the block. The planner
-/// doubles it where gathering packs from shared memory dominates.
+/// doubles it where gathering dominates.
 inline constexpr std::int64_t kTileSteps = 4;
+
+/// The fewest threads that a block aims for. If its walks come to at most kMostExtraThreads of what
+/// it aims for, it takes a thread for each: a second pass would keep most threads idle.
+inline constexpr std::int64_t kLeastTileThreads = 128;
+inline constexpr Ratio kMostExtraThreads{3, 2};
+
+/// Packs of more than kFewLanes lanes take more registers, and more shared loads that could
+/// conflict in a bank. So they get blocks of at most kBlockThreads, and neighbouring threads take
+/// groups of kGroupPacks packs from a row, where others take twice as many.
+inline constexpr int kFewLanes = 4;
+inline constexpr std::int64_t kGroupPacks = 8;
+
+/// A row is padded to whole groups of packs if that makes it at most this long.
+inline constexpr Ratio kMostGroupPadding{9, 8};
+
+/// Working out where a walk over a tile starts costs about as much as this many of its steps.
+inline constexpr std::int64_t kWalkStartCost = 3;
 
 /// These order the axes of the grid, so that blocks which run together cover whole DRAM pages.
 /// First come the axes along which neighbouring tiles lie less than kNearWriteBytes apart in the
@@ -130,6 +182,14 @@ inline constexpr std::int64_t kManyPartsBlockBytes = 16384;
 /// step. It moves up to this many bytes, for elements of 4 bytes or more. For smaller elements it
 /// takes up to kWalkBytes / element size steps.
 inline constexpr std::int64_t kWalkBytes = 32;
+
+/// A step of a walk writes whole cache lines. From this many bytes in one index of the axis, whole
+/// sectors are enough.
+inline constexpr std::int64_t kLongIndexBytes = 512;
+
+/// An axis along which no walk ever has to locate its element again counts as this many times as
+/// long as it is.
+inline constexpr std::int64_t kUnbrokenWalkWeight = 8;
 
 /// Walks are shortened until the grid has this many threads for each SM.
 inline constexpr std::int64_t kWalkThreadsPerSm = 93;
@@ -250,10 +310,22 @@ inline constexpr std::int64_t kCostlyStates = 4096;
 
 // ---- Window engine: pooling and resizing --------------------------------------------------------
 
-/// The usual size of a tile. A tile half as large again is taken if the usual one is estimated to
-/// cost over kLargerTilePercent more.
+/// The usual size of a tile, and the limit. A tile of kLargerWindowTile times the usual size is
+/// taken if the usual one is estimated to cost over kLargerTilePercent more.
 inline constexpr std::int64_t kWindowTileBytes = 37000;
+inline constexpr std::int64_t kMostWindowTileBytes = 3 * kWindowTileBytes;
+inline constexpr Ratio kLargerWindowTile{3, 2};
 inline constexpr std::int64_t kLargerTilePercent = 8;
+
+/// A tile may grow to this much of the size that it was given, so that it divides its axes evenly.
+inline constexpr Ratio kWindowTileOvershoot{9, 8};
+
+/// A tile that needs all but this much of the input's x or y axis stages the whole axis, which
+/// gives its copy longer runs.
+inline constexpr Ratio kSpareStagedInputs{1, 16};
+
+/// If windows read only one input in this many, or fewer, they read them from global memory.
+inline constexpr std::int64_t kSparseWindows = 8;
 
 /// A thread's usual share of a tile.
 inline constexpr std::int64_t kWindowThreadBytes = 352;

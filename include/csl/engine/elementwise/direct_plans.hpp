@@ -59,11 +59,20 @@ CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::s
     }
     span += (geometry.axes[a].extent - 1) * geometry.stride(o, a);
   }
-  if (span - span / 32 <= geometry.count() * geometry.stride(o, 0)) {
+  if (span - tuning::kNegligibleGaps.of(span) <= geometry.count() * geometry.stride(o, 0)) {
     return u32(tuning::prefetch_bytes(limits));
   }
   const std::int64_t pitch = geometry.stride(o, geometry.rank - 1);
   return u32(tuning::prefetch_bytes(limits) / pitch * pitch);
+}
+
+/// Whether all of an operand's runs are contiguous, and consist of whole packs that are aligned for
+/// their loads or stores.
+template <std::size_t N>
+bool has_aligned_packs(const Geometry<N>& geometry, std::size_t o, int lanes) {
+  const auto access_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
+  return geometry.is_dense(o) && (geometry.leading_run(o).second & (lanes - 1)) == 0 &&
+         geometry.run_alignment(o, access_bytes) == access_bytes;
 }
 
 /// The plan for a call in which every operand is contiguous, at any alignment.
@@ -195,7 +204,6 @@ struct StridedPlan {
   CSL_OUTLINED static Access choose_access(const Geometry<N>& geometry, std::size_t o, int lanes,
                                            bool output_is_aligned) {
     const std::int64_t run = geometry.leading_run(o).second;
-    const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
     if (run < lanes) {
       const bool cycles = lanes > 4 && run <= 4 && repeats_leading_run(geometry, o);
       const Access in_turn = run == 3 ? Access::threes : Access::fours;
@@ -209,8 +217,7 @@ struct StridedPlan {
     if (!geometry.is_dense(o)) {
       return Access::gather;
     }
-    if (output_is_aligned && run % lanes == 0 &&
-        geometry.run_alignment(o, pack_bytes) == pack_bytes) {
+    if (output_is_aligned && has_aligned_packs(geometry, o, lanes)) {
       return Access::aligned;
     }
     return geometry.element_size[o] < 4 ? Access::shifted : Access::gather;

@@ -34,12 +34,11 @@ struct PairedPlan {
   CSL_OUTLINED static bool suits(const Geometry<N>& geometry, int lanes) {
     bool suits = true;
     for (std::size_t o = 0; o < N; ++o) {
-      const auto pack_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
       const std::int64_t run = geometry.leading_run(o).second;
-      suits = suits && (run & (lanes - 1)) == 0 &&
-              (geometry.is_dense(o)
-                   ? geometry.run_alignment(o, pack_bytes) == pack_bytes
-                   : std::abs(geometry.stride(o, 0)) * lanes <= tuning::kSteppedPackBytes);
+      suits = suits && (geometry.is_dense(o)
+                            ? has_aligned_packs(geometry, o, lanes)
+                            : (run & (lanes - 1)) == 0 && std::abs(geometry.stride(o, 0)) * lanes <=
+                                                              tuning::kSteppedPackBytes);
       // Short runs are better read through tiles, and written by the strided kernel.
       suits = suits && (geometry.stride(o, 0) == 0 || geometry.is_broadcast(o) ||
                         run * geometry.element_size[o] >= tuning::kShortRunBytes);

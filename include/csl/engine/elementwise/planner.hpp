@@ -93,11 +93,14 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
   if (has_packs && is_flat(geometry) && !request.interprets) {
     return request.run(FlatPlan<N>(geometry, limits));
   }
-  const bool is_regular = has_packs && PairedPlan<N>::suits(geometry, lanes);
+  // A fill has no input, and so none of the kernels that need this.
+  [[maybe_unused]] const bool is_regular =
+      N > 1 && has_packs && PairedPlan<N>::suits(geometry, lanes);
   if constexpr (N > 1) {
-    const bool is_costly_per_pack =
-        request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
-    if (is_costly_per_pack && geometry.count() * std::int64_t{N} <= tuning::few_elements(limits)) {
+    const auto has_costly_packs = [&] {
+      return request.interprets || !is_regular || (N == 2 && wants_tiles(geometry, lanes));
+    };
+    if (geometry.count() * std::int64_t{N} <= tuning::few_elements(limits) && has_costly_packs()) {
       return request.run(TinyPlan<N>(geometry));
     }
   }
@@ -128,7 +131,7 @@ void plan_piece(const Geometry<N>& geometry, const PlanRequest& request) {
 /// Hands the request a plan for each launch that the call needs.
 template <std::size_t N>
 void plan_elementwise(const Geometry<N>& whole, const PlanRequest& request) {
-  whole.for_each_piece([&](const Geometry<N>& piece) { plan_piece(piece, request); });
+  for_each_piece(whole, [&](const Geometry<N>& piece) { plan_piece(piece, request); });
 }
 
 }  // namespace csl::detail

@@ -50,12 +50,15 @@ struct TinyPlan : ScalarPlan<N> {
   /// transposition, or that cannot be split so, is returned as it is.
   CSL_OUTLINED static Geometry<N> in_patches(Geometry<N> geometry) {
     const int across = transposed_axis(geometry);
+    if (across == 0 || geometry.rank == kMaxRank) {
+      return geometry;
+    }
     auto* const axes = geometry.axes;
     auto width = lesser(kSectorBytes / geometry.element_size[0], axes[0].extent);
     while (width > 1 && axes[0].extent % width != 0) {
       --width;
     }
-    if (across == 0 || width <= 1 || geometry.rank == kMaxRank) {
+    if (width <= 1) {
       return geometry;
     }
     auto& rest = axes[geometry.rank++] = {axes[0].extent / width, axes[0].stride};

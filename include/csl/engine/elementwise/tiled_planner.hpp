@@ -12,16 +12,16 @@
 
 namespace csl::detail {
 
-/// Whether gathering from shared memory, at one load for each lane of each input, takes more than
-/// 0.3 loads for each byte of global memory moved. Walks should then be long, to spread the cost of
-/// their starts.
+/// Whether gathering from shared memory, at one load for each lane of each input, weighs much
+/// against the traffic in global memory. Walks should then be long, to spread the cost of their
+/// starts.
 template <std::size_t N>
 bool gathers_dominate(const Geometry<N>& geometry, int lanes) {
   std::int64_t traffic = 0;
   for (std::size_t o = 0; o < N; ++o) {
     traffic += lanes * geometry.element_size[o] / geometry.repeats(o);
   }
-  return 10 * static_cast<std::int64_t>(N - 1) * lanes > 3 * traffic;
+  return static_cast<std::int64_t>(N - 1) * lanes > tuning::kGatherLoadsPerByte.of(traffic);
 }
 
 /// Fills in a TiledPlan for one tile shape.
@@ -101,7 +101,7 @@ class TilePlanner {
   /// Chooses the distance between tiles on each axis, which is usually the tile's extent. But if
   /// the output's rows start inside sectors, tiles overlap by a sector and hand each row over on a
   /// sector boundary: two blocks that each write part of a sector cost more than reading a little
-  /// twice. They do not if the overlap would be more than a quarter of the tile.
+  /// twice. They do not if the overlap would be too much of the tile.
   void choose_steps() {
     for (int a = 0; a < geometry_.rank; ++a) {
       steps_[a] = shape_[a];
@@ -115,7 +115,7 @@ class TilePlanner {
     const std::int64_t granule = kSectorBytes / alignment_of(stride, kSectorBytes);
     const std::int64_t step =
         (shape_[a] - ceil_div<std::int64_t>(kSectorBytes, stride)) / granule * granule;
-    if (4 * step >= 3 * shape_[a]) {
+    if (shape_[a] - step <= tuning::kMostTileOverlap.of(shape_[a])) {
       steps_[a] = step;
       plan_.boundary_mask = kSectorBytes - 1;
     }
@@ -197,15 +197,13 @@ class TilePlanner {
     const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
     const std::int64_t longest_peel = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
     const std::int64_t row_packs = ceil_div(longest_peel + out_run_.bytes, pack_bytes_);
-    // Packs of many lanes take more registers, and more shared loads that could conflict in a bank.
-    // So they get smaller blocks, and smaller groups of packs in a row.
-    const bool few_lanes = lanes_ <= 4;
+    const bool few_lanes = lanes_ <= tuning::kFewLanes;
     const std::int64_t steps = tuning::kTileSteps * (gathers_dominate(geometry_, lanes_) ? 2 : 1);
     const std::int64_t threads = clamped<std::int64_t>(
-        round_up(rows_ * row_packs / steps, 2 * kWarpThreads), 4L * kWarpThreads,
+        round_up(rows_ * row_packs / steps, 2 * kWarpThreads), tuning::kLeastTileThreads,
         few_lanes ? tuning::kMaxBlockThreads : tuning::kBlockThreads);
     const std::int64_t group_packs =
-        greater<std::int64_t>(few_lanes ? 16 : 8, kLineBytes / pack_bytes_);
+        greater(tuning::kGroupPacks * (few_lanes ? 2 : 1), kLineBytes / pack_bytes_);
 
     TileWalkChooser chooser(rows_, row_packs, pack_bytes_, group_packs, threads);
     MapBuilder row_in_output(plan_.row_in_output);
@@ -221,9 +219,9 @@ class TilePlanner {
     chooser.offer_along(slowest, geometry_.stride(0, slowest));
     plan_.walk = chooser.walk();
 
-    // A few more threads are better than a second pass that keeps most of them idle.
     const std::int64_t starts = plan_.walk.starts;
-    const std::int64_t most = 2 * starts <= 3 * threads ? tuning::kMaxBlockThreads : threads;
+    const std::int64_t most =
+        starts <= tuning::kMostExtraThreads.of(threads) ? tuning::kMaxBlockThreads : threads;
     plan_.threads = u32(round_up(clamped(starts, threads / 2, most), kWarpThreads));
     return chooser;
   }
@@ -281,8 +279,7 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limi
                                 .has_run_below(tuning::kGoodRunBytes);
     bytes = needs_more ? tuning::kLargeTileBytes : tuning::kTileBytes;
   }
-  // Gaps and padding can make a shared tile larger than its elements, so shrink until one serves.
-  for (; bytes >= tuning::kMinTileBytes; bytes = bytes * 3 / 4) {
+  for (; bytes >= tuning::kMinTileBytes; bytes = tuning::kShrinkToFit.of(bytes)) {
     const TileShape<N> shape(geometry, bytes / element_bytes);
     if (TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits))) {
       return true;

@@ -33,7 +33,7 @@ class SharedLayout {
     for (int a = 0; a < geometry.rank; ++a) {
       std::int64_t distance = std::abs(geometry.stride(o, a));
       if (counts_rows(a)) {
-        distance = size_ + ((distance - size_) & (kChunkBytes - 1));
+        distance = congruent_stride(distance, size_);
         size_ = distance * shape[a];
         rows_ *= shape[a];
       }

@@ -31,7 +31,7 @@ struct TileRun {
 template <std::size_t N>
 class TileShape {
  public:
-  /// Chooses a tile of about `max_elements` elements. It may have up to a quarter more.
+  /// Chooses a tile of about `max_elements` elements. It may have a few more.
   CSL_OUTLINED TileShape(const Geometry<N>& geometry, std::int64_t max_elements)
       : geometry_(geometry), max_elements_(max_elements) {
     for (int a = 0; a < geometry.rank; ++a) {
@@ -119,7 +119,7 @@ class TileShape {
     const std::int64_t extent = geometry_.axes[0].extent;
     const std::int64_t size = geometry_.element_size[0];
     const std::int64_t rows = kLineBytes / greater<std::int64_t>(size, 2);
-    if (starts_inside_sectors(1) && extent * rows <= max_elements_ + max_elements_ / 4) {
+    if (starts_inside_sectors(1) && extent * rows <= tuning::kTileOvershoot.of(max_elements_)) {
       resize(0, extent);
     }
   }
@@ -137,10 +137,10 @@ class TileShape {
                  : run.bytes;
     }
     // Tiles cannot cheaply share out the partial sectors at the ends of an output run that spans
-    // several axes, so a short run of that kind counts as a quarter of its length.
+    // several axes, so a short run of that kind counts as shorter still.
     const bool costly_ends = run.open_axis > 0 && run.bytes < tuning::kGoodRunBytes &&
                              starts_inside_sectors(run.open_axis + 1);
-    return costly_ends ? run.bytes / 4 : run.bytes;
+    return costly_ends ? tuning::kCostlyRunWeight.of(run.bytes) : run.bytes;
   }
 
   [[nodiscard]] bool can_grow(int axis, unsigned closed_axes) const {
@@ -209,10 +209,11 @@ class TileShape {
     const auto cost = [&](std::int64_t length) {
       return ratio(round_up(extent, length), extent) *
              (1 + ratio(kSectorBytes, length * run_stride) +
-              ratio(std::abs(max_elements_ - length * others), 16 * length * others));
+              ratio(std::abs(max_elements_ - length * others),
+                    tuning::kTileMisfitDivisor * length * others));
     };
 
-    const std::int64_t longest = (max_elements_ + max_elements_ / 4) / others;
+    const std::int64_t longest = tuning::kTileOvershoot.of(max_elements_) / others;
     const std::int64_t fewest = ceil_div(extent, longest);
     std::int64_t best = extents_[axis];
     float best_cost = cost(best);

@@ -70,7 +70,8 @@ class TileWalkChooser {
   CSL_OUTLINED void offer_across(int axis, std::int64_t extent, std::int64_t stride,
                                  std::int64_t alignment) {
     const std::int64_t padded = round_up(row_packs_, group_packs_);
-    const std::int64_t packs = 8 * padded <= 9 * row_packs_ ? padded : row_packs_;
+    const std::int64_t packs =
+        padded <= tuning::kMostGroupPadding.of(row_packs_) ? padded : row_packs_;
     const std::int64_t other_rows = rows_ / extent;
     const std::int64_t step = lesser(extent, fill_block(packs * other_rows, stride, alignment));
     const std::int64_t steps = ceil_div(extent, step);
@@ -105,9 +106,6 @@ class TileWalkChooser {
   [[nodiscard]] std::int64_t step() const { return step_; }
 
  private:
-  /// Working out a start costs about as much as this many steps.
-  static constexpr std::int64_t kStartCost = 3;
-
   /// The longest aligned step, in indices, that needs no more starts than the block has threads. It
   /// is at least the shortest aligned step.
   [[nodiscard]] std::int64_t fill_block(std::int64_t starts_per_index, std::int64_t stride,
@@ -121,7 +119,7 @@ class TileWalkChooser {
   /// direction.
   CSL_OUTLINED bool keep_if_cheapest(int axis, std::int64_t step, std::int64_t steps,
                                      std::int64_t stride, std::int64_t packs, std::int64_t rows) {
-    const std::int64_t cost = ceil_div(packs * rows, threads_) * (kStartCost + steps);
+    const std::int64_t cost = ceil_div(packs * rows, threads_) * (tuning::kWalkStartCost + steps);
     if (cost_ != 0 && cost >= cost_) {
       return false;
     }
