@@ -99,8 +99,8 @@ CSL_INLINE T software_atomic_add(T* address, const typename TypeTag<T>::type& va
   constexpr bool kSharesWord =
       sizeof(T) == 2 && detail::kCompiledFor >= 0 && detail::kCompiledFor < detail::kShortSwapFrom;
   using Word = std::conditional_t<kSharesWord, unsigned, Element>;
-  const unsigned peel = reinterpret_cast<std::uintptr_t>(address) % sizeof(Word);
-  const unsigned shift = kSharesWord ? 8 * peel : 0;
+  const unsigned misalignment = reinterpret_cast<std::uintptr_t>(address) % sizeof(Word);
+  const unsigned shift = kSharesWord ? 8 * misalignment : 0;
   Word* const word = reinterpret_cast<Word*>(reinterpret_cast<char*>(address) - shift / 8);
 
   // Bits are compared, since a NaN equals no value.

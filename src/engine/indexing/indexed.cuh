@@ -64,23 +64,24 @@ struct IndexedKernel {
     return is_inside ? at(kTable, offset) + position * plan.axis.stride : nullptr;
   }
 
-  /// The alignment peel of a row: the bytes from the start of its first chunk to the row.
-  static CSL_INLINE std::uint32_t peel_bytes(const char* row) {
+  /// The bytes from the start of a row's first chunk to the row.
+  static CSL_INLINE std::uint32_t misaligned_bytes(const char* row) {
     return kInRows ? reinterpret_cast<std::uintptr_t>(row) % kChunkBytes : 0;
   }
 
   /// The elements of its row that an item covers: those in one aligned chunk of the target row.
   [[nodiscard]] CSL_INLINE Slot slot(std::uint32_t item, const char* target) const {
     if constexpr (kInRows) {
-      return {static_cast<int>(item % plan.packs_per_row * kLanes - peel_bytes(target) / Size), 0,
-              plan.row_length, plan.row_length};
+      return {
+          static_cast<int>(item % plan.packs_per_row * kLanes - misaligned_bytes(target) / Size), 0,
+          plan.row_length, plan.row_length};
     } else {
       return {0, 0, 1, 1};
     }
   }
 
   CSL_INLINE void read(std::uint32_t item, Move& move) const {
-    const std::uint32_t begin = peel_bytes(move.source);
+    const std::uint32_t begin = misaligned_bytes(move.source);
     const Region row{in_global_memory(move.source) - begin, begin, begin + plan.row_length * Size};
     move.data = read_contiguous<Size, kLanes>(row, slot(item, move.target).first());
   }
@@ -90,7 +91,7 @@ struct IndexedKernel {
     char* const row = in_global_memory(move.target);
     const auto pack = move.data.pack();
     if constexpr (kGathers) {
-      place.store(row - peel_bytes(row), peel_bytes(row), pack);
+      place.store(row - misaligned_bytes(row), misaligned_bytes(row), pack);
     } else if (place.full()) {
       add(row + place.first() * Size, pack);
     } else {

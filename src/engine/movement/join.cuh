@@ -163,7 +163,7 @@ class Join {
     const AnyView whole_slice = whole_.sliced(axis_, start, stop);
     const JoinGeometry<Any> geometry(whole_slice, parts_, first, end, axis_);
     const Slabs slabs = choose_slabs(geometry, target.limits);
-    // Only the slab kernels with the large table can read strided or misaligned sources.
+    // The slab kernel is compiled for strided or misaligned sources only with the large table.
     if (end - first <= SmallTable::capacity(geometry.rank()) && !slabs.loads_by_element) {
       launch_with<SmallTable>(target, geometry, slabs);
     } else if (end - first <= LargeTable::capacity(geometry.rank())) {

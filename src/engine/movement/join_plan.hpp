@@ -121,7 +121,7 @@ struct JoinPlan {
         elements[lane] = elements[lane] / axes[a].extent;
         cursors[lane].source += std::int64_t{index} * strides_of(lane, a).source;
         cursors[lane].target += std::int64_t{index} * strides_of(lane, a).target;
-        cursors[lane].run -= a == walk.axis ? index : 0;
+        cursors[lane].indices_left -= a == walk.axis ? index : 0;
       }
     }
   }

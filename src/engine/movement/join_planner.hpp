@@ -124,7 +124,7 @@ void plan_join(const JoinGeometry<Any>& geometry, const DeviceLimits& limits,
   plan.period_per_position = FastDivisor(u32(plan.rows_per_period * inner));
   plan.element_size = u32(size);
   plan.walk =
-      chooser.walk(limits, Direction == Kernel::concat ? alignment_peel(plan.whole, size) : 0,
+      chooser.walk(limits, Direction == Kernel::concat ? misalignment_of(plan.whole, size) : 0,
                    plan.part_by_part ? chooser.period() : 0,
                    plan.table.parts > tuning::kQuicklySearchedParts ? 2 : 1);
 }

@@ -29,12 +29,12 @@ struct PadAxis {
 };
 
 /// The input index that an output index reads along one axis, and how that goes on: it changes by
-/// `slope` for each of the next `run` output indices.
+/// `slope` for each of the next `indices_left` output indices.
 template <class Index>
 struct PadSource {
   Index index;
   int slope;  ///< 1 forwards, -1 in a reflection, 0 in padding that repeats a single value.
-  Index run;
+  Index indices_left;
 };
 
 /// `value` modulo `period`, from 0 to period - 1. It divides only if `value` is more than one
@@ -108,7 +108,8 @@ struct PadPlan {
         outside |= from.slope == 0 ? 1U << lane : 0;
         if (a == walk.axis) {
           cursors[lane].source_step = step(from.slope * axis.input_stride);
-          cursors[lane].run = static_cast<std::uint32_t>(lesser(from.run, axis.extent - 1 - index));
+          cursors[lane].indices_left =
+              static_cast<std::uint32_t>(lesser(from.indices_left, axis.extent - 1 - index));
         }
       }
     }

@@ -128,7 +128,7 @@ class PadPlanner {
       chooser.offer(axis.extent, lesser(axis.extent, axis.input_extent),
                     greater(std::abs(axis.input_stride), std::abs(axis.output_stride)));
     }
-    plan.walk = chooser.walk(limits, alignment_peel(plan.output, element_size_));
+    plan.walk = chooser.walk(limits, misalignment_of(plan.output, element_size_));
   }
 
   PadPlan<Index> plan_;

@@ -67,7 +67,7 @@ struct RunKernel {
     CSL_UNROLL
     for (int k = 0; k < kChunks; ++k) {
       Cursor& cursor = cursors[k];
-      inside[k] = first + k * kStep >= kMargin && cursor.run >= plan.least_run &&
+      inside[k] = first + k * kStep >= kMargin && cursor.indices_left >= plan.least_run &&
                   (!has_source(cursor) || cursor.source_step == plan.index_bytes);
       // The bytes from the located element to the aligned chunk that holds the thread's own.
       const std::uint32_t ahead = kRunMarginBytes - (cursor.target + kRunMarginBytes) % kChunkBytes;

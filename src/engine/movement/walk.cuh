@@ -41,7 +41,7 @@ struct WalkKernel {
     const std::uint32_t period = walk.words_per_step.value() * kLanes;
     int index = static_cast<int>(thread / walk.words_per_step * walk.steps * period +
                                  thread % walk.words_per_step * kLanes) -
-                walk.peel;
+                walk.misalignment;
     // Each round locates the word's elements, and then walks for as long as the address steps of
     // all of them stay constant.
     CSL_NO_UNROLL
@@ -51,7 +51,7 @@ struct WalkKernel {
         return;
       }
       // A word that starts before the first element is clamped below, so it takes a single step.
-      std::uint32_t run = static_cast<int>(elements[0]) < 0 ? 0 : ~0U;
+      std::uint32_t indices_left = static_cast<int>(elements[0]) < 0 ? 0 : ~0U;
       // A lane beyond either end copies the element at that end again.
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -61,9 +61,9 @@ struct WalkKernel {
       plan.locate(elements, cursors);
       CSL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
-        run = lesser(run, cursors[lane].run);
+        indices_left = lesser(indices_left, cursors[lane].indices_left);
       }
-      const std::uint32_t steps = lesser(left, run / walk.step + 1);
+      const std::uint32_t steps = lesser(left, indices_left / walk.step + 1);
       left -= steps;
       index += static_cast<int>(steps * period);
 

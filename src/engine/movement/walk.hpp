@@ -6,8 +6,9 @@
 // locating once for many words. It locates again only where the steps change, such as at the end of
 // a part.
 //
-// A word is 4 bytes of small elements, or else one element. Words are small so that a warp's
-// accesses to narrow parts stay close together.
+// The planner first vectorises the elements, to as much as 16 bytes. A word is one such element, or
+// 4 bytes of them if they are smaller than that. A thread takes no more than a word from one place,
+// so that a warp's accesses to narrow parts stay close together.
 //
 // Elements are numbered in the memory order of the output, or for split of the input. One *step* of
 // a walk advances by a few indices of the axis. Neighbouring threads take the neighbouring words of
@@ -40,15 +41,15 @@ struct Cursor {
   std::uint64_t target;
   std::int32_t source_step;  ///< The bytes that one step of the walk adds to `source`.
   std::int32_t target_step;
-  std::uint32_t run;  ///< The steps stay valid for this many more indices of the axis.
+  std::uint32_t indices_left;  ///< The steps stay valid for this many more indices of the axis.
 };
 
 /// How the elements of one launch are shared among threads.
 struct Walk {
   std::int32_t count;  ///< The number of elements.
-  /// The alignment peel: the elements between the start of the output's first cache line and the
-  /// output. Steps are counted from the start of that line. It is 0 for split.
-  std::int32_t peel;
+  /// The elements between the start of the output's first cache line and the output. Steps are
+  /// counted from the start of that line. It is 0 for split.
+  std::int32_t misalignment;
   std::uint32_t threads;       ///< In the whole grid.
   std::uint32_t steps;         ///< The number of steps, and so of words, that each thread takes.
   int axis;                    ///< The axis that threads walk along.
@@ -101,20 +102,20 @@ class WalkChooser {
   [[nodiscard]] int axis() const { return axis_; }
   [[nodiscard]] std::int64_t period() const { return period_; }
 
-  /// Plans the walk along the chosen axis. The output begins `peel` elements into the first step,
-  /// and the last step may have to reach `overhang` elements past the output's end. `length_factor`
-  /// lengthens walks whose words take more work to locate. Walks are shortened if there would be
-  /// too few threads to occupy the SMs.
-  [[nodiscard]] Walk walk(const DeviceLimits& limits, std::int64_t peel, std::int64_t overhang = 0,
-                          std::int64_t length_factor = 1) const {
+  /// Plans the walk along the chosen axis. The output begins `misalignment` elements into the first
+  /// step, and the last step may have to reach `overhang` elements past the output's end.
+  /// `length_factor` lengthens walks whose words take more work to locate. Walks are shortened if
+  /// there would be too few threads to occupy the SMs.
+  [[nodiscard]] Walk walk(const DeviceLimits& limits, std::int64_t misalignment,
+                          std::int64_t overhang = 0, std::int64_t length_factor = 1) const {
     const std::int64_t most =
         lesser(most_steps_, length_factor * tuning::kWalkBytes / element_size_);
     const std::int64_t steps = clamped<std::int64_t>(
         count_ / lanes_ / (limits.sm_count * tuning::kWalkThreadsPerSm), 1, most);
     const std::int64_t words_per_step = period_ / lanes_;
     return {static_cast<std::int32_t>(count_),
-            static_cast<std::int32_t>(peel),
-            u32(ceil_div(count_ + peel + overhang, period_ * steps) * words_per_step),
+            static_cast<std::int32_t>(misalignment),
+            u32(ceil_div(count_ + misalignment + overhang, period_ * steps) * words_per_step),
             u32(steps),
             axis_,
             FastDivisor(u32(step_)),

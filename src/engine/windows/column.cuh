@@ -1,12 +1,12 @@
 #pragma once
 
 // A thread's column of a window op; see window_plan.hpp. There is a Column for each ColumnAccess,
-// and the ops take it as the template parameter `Kind`. Each has:
+// and the ops take it as the template parameter `ColumnT`. Each has:
 //
-//     kLanes                  the number of lanes
-//     across(x) + along(y)    the address of the first lane's input at these input coordinates
-//     read(address)           returns all lanes of that input, as a pack
-//     write(pack)             writes the next output, and moves on along y
+//     kLanes                              the number of lanes
+//     address_at_x(x) + offset_of_y(y)    the address of the first lane's input at (x, y)
+//     read(address)                       returns all lanes of that input, as a pack
+//     write(pack)                         writes the next output, and moves on along y
 //
 // A wide column has read_each() in place of read(), since its lanes differ in x.
 
@@ -32,17 +32,17 @@ struct ColumnContext {
   /// The distance along kLaneAxis from a spread column's first lane to `lane`. A lane that would
   /// lie outside the tile gets 0, and so repeats the work of the first.
   [[nodiscard]] CSL_INLINE std::uint32_t lane_step(int lane) const {
-    const std::uint32_t step = lane * plan.spread[kLaneAxis].value();
+    const std::uint32_t step = lane * plan.columns_along[kLaneAxis].value();
     return index[kLaneAxis] + step < tile.counts[kLaneAxis] ? step : 0;
   }
 
   /// The column's offset from the start of the tile, with these strides. For the input it leaves
-  /// out x and y, which across() and along() add.
+  /// out x and y, which address_at_x() and offset_of_y() add.
   template <bool kIsInput, class Stride>
   [[nodiscard]] CSL_INLINE Stride offset(const Stride (&strides)[kTileAxes]) const {
-    const Stride across =
+    const Stride of_plane =
         index[kLaneAxis] * strides[kLaneAxis] + index[kOuterAxis] * strides[kOuterAxis];
-    return kIsInput ? across : across + index[kX] * strides[kX] + index[kY] * strides[kY];
+    return kIsInput ? of_plane : of_plane + index[kX] * strides[kX] + index[kY] * strides[kY];
   }
 
   /// The address in an operand of the column's first element; for the input, that of x = y = 0.
@@ -68,8 +68,10 @@ class StagedInput {
         x_stride_(context.plan.input_shared_stride[kX]),
         y_stride_(context.plan.input_shared_stride[kY]) {}
 
-  [[nodiscard]] CSL_INLINE std::uint32_t across(int x) const { return origin_ + x * x_stride_; }
-  [[nodiscard]] CSL_INLINE std::uint32_t along(int y) const { return y * y_stride_; }
+  [[nodiscard]] CSL_INLINE std::uint32_t address_at_x(int x) const {
+    return origin_ + x * x_stride_;
+  }
+  [[nodiscard]] CSL_INLINE std::uint32_t offset_of_y(int y) const { return y * y_stride_; }
 
  protected:
   Block block_;
@@ -174,10 +176,10 @@ class Column<ColumnAccess::direct, Size> : public DirectOutput {
   CSL_INLINE Column(Block /*block*/, const ColumnContext& context, WindowTiles /*shared_tiles*/)
       : DirectOutput(context), plan_(context.plan), origin_(context.address(kWindowInput)) {}
 
-  [[nodiscard]] CSL_INLINE std::uintptr_t across(int x) const {
+  [[nodiscard]] CSL_INLINE std::uintptr_t address_at_x(int x) const {
     return origin_ + x * plan_.stride[kWindowInput][kX];
   }
-  [[nodiscard]] CSL_INLINE std::uintptr_t along(int y) const {
+  [[nodiscard]] CSL_INLINE std::uintptr_t offset_of_y(int y) const {
     return y * plan_.stride[kWindowInput][kY];
   }
 

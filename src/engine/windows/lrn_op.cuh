@@ -17,17 +17,17 @@ struct LrnOp {
   LrnFormula<T> formula;
 
   /// Sums the squares of a window's channels; see slide.cuh.
-  template <class Kind>
+  template <class ColumnT>
   struct Fold {
-    using Sums = Lanes<T, Kind::kLanes>;
+    using Sums = Lanes<T, ColumnT::kLanes>;
 
-    Kind& column;
+    ColumnT& column;
     const LrnOp& op;
     const WindowAxis& channels;
 
     static CSL_INLINE Sums none() { return {}; }
 
-    static CSL_INLINE Sums take(const Bits<kSize * Kind::kLanes>& pack, const Tap& /*tap*/) {
+    static CSL_INLINE Sums take(const Bits<kSize * ColumnT::kLanes>& pack, const Tap& /*tap*/) {
       return Sums::of(
           [&](int lane) { return widen_lane<T>(pack, lane) * widen_lane<T>(pack, lane); });
     }
@@ -35,7 +35,7 @@ struct LrnOp {
     static CSL_INLINE Sums combine(const Sums& a, const Sums& b) { return a + b; }
 
     [[nodiscard]] CSL_INLINE auto read(int y) const {
-      return column.read(column.across(0) + column.along(y));
+      return column.read(column.address_at_x(0) + column.offset_of_y(y));
     }
 
     CSL_INLINE void emit(const Sums& sums, int y) {
@@ -56,10 +56,10 @@ struct LrnOp {
     }
   };
 
-  template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
-    Fold<Kind> fold{column, *this, context.plan.y};
-    Slide<Kind, Fold<Kind>>(column, context, fold).run_apart();
+  template <class ColumnT>
+  CSL_INLINE void walk(ColumnT& column, const ColumnContext& context) const {
+    Fold<ColumnT> fold{column, *this, context.plan.y};
+    Slide<ColumnT, Fold<ColumnT>>(column, context, fold).run_apart();
   }
 };
 

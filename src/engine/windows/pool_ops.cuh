@@ -13,9 +13,9 @@
 namespace csl::detail {
 
 /// Slides a pooling's window down a column, with fast paths for the heights 3, 2 and 5.
-template <class Kind, class Fold>
-CSL_INLINE void slide_pool(const Kind& column, const ColumnContext& context, Fold& fold) {
-  Slide<Kind, Fold>(column, context, fold).template run<3, 2, 5>();
+template <class ColumnT, class Fold>
+CSL_INLINE void slide_pool(const ColumnT& column, const ColumnContext& context, Fold& fold) {
+  Slide<ColumnT, Fold>(column, context, fold).template run<3, 2, 5>();
 }
 
 template <class T>
@@ -24,10 +24,10 @@ struct MaxPoolOp {
   static constexpr bool kMayPack = true;
   static constexpr bool kMayUseWide = false;
 
-  template <class Kind>
+  template <class ColumnT>
   struct Fold {
-    using Pack = Bits<kSize * Kind::kLanes>;
-    Kind& column;
+    using Pack = Bits<kSize * ColumnT::kLanes>;
+    ColumnT& column;
 
     static CSL_INLINE Pack none() {
       return splat<sizeof(Pack)>(bit_cast<Bits<kSize>>(numeric_cast<T>(-INFINITY)));
@@ -37,9 +37,9 @@ struct MaxPoolOp {
     CSL_INLINE void emit(const Pack& total, int /*y*/) { column.write(total); }
   };
 
-  template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
-    Fold<Kind> fold{column};
+  template <class ColumnT>
+  CSL_INLINE void walk(ColumnT& column, const ColumnContext& context) const {
+    Fold<ColumnT> fold{column};
     slide_pool(column, context, fold);
   }
 };
@@ -54,16 +54,16 @@ struct IndexedMaxPoolOp {
 
   bool has_wide_indices;  ///< Whether the indices are i64 and not i32.
 
-  template <class Kind>
+  template <class ColumnT>
   struct Fold {
-    using Values = Lanes<T, Kind::kLanes>;
+    using Values = Lanes<T, ColumnT::kLanes>;
 
     struct Best {
       Values top;
-      int at[Kind::kLanes];  ///< The index of `top` in its x-y plane, or -1 for none yet.
+      int at[ColumnT::kLanes];  ///< The index of `top` in its x-y plane, or -1 for none yet.
     };
 
-    Kind& column;
+    ColumnT& column;
     const ColumnContext& context;
     bool has_wide_indices;
     std::uintptr_t next_index;  ///< The address for the first lane's next index.
@@ -81,7 +81,7 @@ struct IndexedMaxPoolOp {
       return all_at(Values::of([](int /*lane*/) { return -INFINITY; }), -1);
     }
 
-    [[nodiscard]] CSL_INLINE Best take(const Bits<kSize * Kind::kLanes>& pack,
+    [[nodiscard]] CSL_INLINE Best take(const Bits<kSize * ColumnT::kLanes>& pack,
                                        const Tap& tap) const {
       return all_at(Values::of([&](int lane) { return widen_lane<T>(pack, lane); }),
                     tap.y * context.plan.x.extent + tap.x);
@@ -89,7 +89,7 @@ struct IndexedMaxPoolOp {
 
     static CSL_INLINE Best combine(Best best, const Best& later) {
       CSL_UNROLL
-      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+      for (int lane = 0; lane < ColumnT::kLanes; ++lane) {
         if (best.at[lane] < 0 || math::beats(later.top[lane], best.top[lane])) {
           best.top.values[lane] = later.top[lane];
           best.at[lane] = later.at[lane];
@@ -102,7 +102,7 @@ struct IndexedMaxPoolOp {
       column.write(best.top.pack());
       const auto& strides = context.plan.stride;
       CSL_UNROLL
-      for (int lane = 0; lane < Kind::kLanes; ++lane) {
+      for (int lane = 0; lane < ColumnT::kLanes; ++lane) {
         const std::uint32_t step = context.lane_step(lane);
         const std::uint64_t plane =
             context.address(kPlaneIndex) + step * strides[kPlaneIndex][kLaneAxis];
@@ -116,10 +116,10 @@ struct IndexedMaxPoolOp {
     }
   };
 
-  template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
-    Fold<Kind> fold{column, context, has_wide_indices, context.address(kIndexOutput)};
-    Slide<Kind, Fold<Kind>>(column, context, fold).template run<3, 2>();
+  template <class ColumnT>
+  CSL_INLINE void walk(ColumnT& column, const ColumnContext& context) const {
+    Fold<ColumnT> fold{column, context, has_wide_indices, context.address(kIndexOutput)};
+    Slide<ColumnT, Fold<ColumnT>>(column, context, fold).template run<3, 2>();
   }
 };
 
@@ -136,11 +136,11 @@ struct AveragePoolOp {
   Interval counted_x;
   Interval counted_y;
 
-  template <class Kind>
+  template <class ColumnT>
   struct Fold {
-    using Sums = Lanes<T, Kind::kLanes>;
+    using Sums = Lanes<T, ColumnT::kLanes>;
 
-    Kind& column;
+    ColumnT& column;
     const WindowAxis& along_y;
     Interval counted_y;
     int width;  ///< The number of taps along x that count, which is the same for the whole column.
@@ -154,7 +154,7 @@ struct AveragePoolOp {
 
     static CSL_INLINE Sums none() { return {}; }
 
-    static CSL_INLINE Sums take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+    static CSL_INLINE Sums take(const Bits<kSize * ColumnT::kLanes>& pack, const Tap& tap) {
       return Sums::of([&, counted = tap.zero_if_repeated(pack)](int lane) {
         return widen_lane<T>(counted, lane);
       });
@@ -183,9 +183,9 @@ struct AveragePoolOp {
 
   /// Keeps a second sum, of the inputs divided by 2^64, and uses it where the plain sum is not
   /// finite.
-  template <class Kind>
+  template <class ColumnT>
   struct CarefulFold {
-    using Plain = Fold<Kind>;
+    using Plain = Fold<ColumnT>;
     using Sums = typename Plain::Sums;
 
     struct Both {
@@ -197,7 +197,7 @@ struct AveragePoolOp {
 
     static CSL_INLINE Both none() { return {}; }
 
-    static CSL_INLINE Both take(const Bits<kSize * Kind::kLanes>& pack, const Tap& tap) {
+    static CSL_INLINE Both take(const Bits<kSize * ColumnT::kLanes>& pack, const Tap& tap) {
       const Sums values = Plain::take(pack, tap);
       return {values, Sums::of([&](int lane) { return values[lane] * Wide<T>{0x1p-64}; })};
     }
@@ -224,21 +224,22 @@ struct AveragePoolOp {
   };
 
   /// Returns whether the means are right, which they are if all are finite.
-  template <class Kind>
-  CSL_INLINE bool walk(Kind& column, const ColumnContext& context) const {
-    Fold<Kind> fold = start(column, context);
+  template <class ColumnT>
+  CSL_INLINE bool walk(ColumnT& column, const ColumnContext& context) const {
+    Fold<ColumnT> fold = start(column, context);
     slide_pool(column, context, fold);
     return fold.is_finite;
   }
 
-  template <class Kind>
-  CSL_INLINE void walk_slow_path(Kind& column, const ColumnContext& context) const {
-    CarefulFold<Kind> fold{start(column, context)};
-    Slide<Kind, CarefulFold<Kind>>(column, context, fold).run_apart();
+  template <class ColumnT>
+  CSL_INLINE void walk_slow_path(ColumnT& column, const ColumnContext& context) const {
+    CarefulFold<ColumnT> fold{start(column, context)};
+    Slide<ColumnT, CarefulFold<ColumnT>>(column, context, fold).run_apart();
   }
 
-  template <class Kind>
-  [[nodiscard]] CSL_INLINE Fold<Kind> start(Kind& column, const ColumnContext& context) const {
+  template <class ColumnT>
+  [[nodiscard]] CSL_INLINE Fold<ColumnT> start(ColumnT& column,
+                                               const ColumnContext& context) const {
     const WindowAxis& x = context.plan.x;
     const Interval taps =
         x.taps_inside(x.origin.whole + static_cast<int>(context.x()) * x.step.whole, counted_x);

@@ -15,25 +15,27 @@ namespace csl::detail {
 
 /// Remembers an input x for each lane, and reads the lanes from any input row. Only a wide column
 /// needs an x for each lane; in the others, all lanes share one.
-template <class Kind>
+template <class ColumnT>
 class Sources {
  public:
   static constexpr bool kIsWide =
-      std::is_same_v<Kind, Column<ColumnAccess::wide, kChunkBytes / Kind::kLanes>>;
-  static constexpr int kCount = kIsWide ? Kind::kLanes : 1;
+      std::is_same_v<ColumnT, Column<ColumnAccess::wide, kChunkBytes / ColumnT::kLanes>>;
+  static constexpr int kCount = kIsWide ? ColumnT::kLanes : 1;
 
-  CSL_INLINE void set(const Kind& column, int lane, int x) { offsets_[lane] = column.across(x); }
+  CSL_INLINE void set(const ColumnT& column, int lane, int x) {
+    offsets_[lane] = column.address_at_x(x);
+  }
 
-  [[nodiscard]] CSL_INLINE auto read(const Kind& column, int y) const {
+  [[nodiscard]] CSL_INLINE auto read(const ColumnT& column, int y) const {
     if constexpr (kIsWide) {
-      return column.read_each([&](int lane) { return offsets_[lane] + column.along(y); });
+      return column.read_each([&](int lane) { return offsets_[lane] + column.offset_of_y(y); });
     } else {
-      return column.read(offsets_[0] + column.along(y));
+      return column.read(offsets_[0] + column.offset_of_y(y));
     }
   }
 
  private:
-  decltype(std::declval<Kind>().across(0)) offsets_[kCount];
+  decltype(std::declval<ColumnT>().address_at_x(0)) offsets_[kCount];
 };
 
 /// Nearest-neighbour resizing. resize_call() has added the rounding mode's shift to each axis's
@@ -44,14 +46,14 @@ struct NearestOp {
   static constexpr bool kMayPack = true;
   static constexpr bool kMayUseWide = true;
 
-  template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
+  template <class ColumnT>
+  CSL_INLINE void walk(ColumnT& column, const ColumnContext& context) const {
     const WindowAxis& x = context.plan.x;
     const WindowAxis& y = context.plan.y;
-    Sources<Kind> sources;
+    Sources<ColumnT> sources;
     Position position = x.at(context.x());
     CSL_UNROLL
-    for (int lane = 0; lane < Sources<Kind>::kCount; ++lane, position += x.step) {
+    for (int lane = 0; lane < Sources<ColumnT>::kCount; ++lane, position += x.step) {
       sources.set(column, lane, x.nearest_inside(position.whole));
     }
     position = y.at(context.y());
@@ -97,12 +99,12 @@ struct BilinearOp {
     return std::fma(weight, b, (1 - weight) * a);
   }
 
-  template <class Kind>
-  CSL_INLINE void walk(Kind& column, const ColumnContext& context) const {
-    using Values = Lanes<T, Kind::kLanes>;
-    constexpr int kCount = Sources<Kind>::kCount;
-    Sources<Kind> lefts;
-    Sources<Kind> rights;
+  template <class ColumnT>
+  CSL_INLINE void walk(ColumnT& column, const ColumnContext& context) const {
+    using Values = Lanes<T, ColumnT::kLanes>;
+    constexpr int kCount = Sources<ColumnT>::kCount;
+    Sources<ColumnT> lefts;
+    Sources<ColumnT> rights;
     Real weights[kCount];
     Position position = context.plan.x.at(context.x());
     CSL_UNROLL

@@ -14,7 +14,9 @@ namespace csl::detail {
 
 /// The coordinates of one input of a window. To save branches, run_overlapped() replaces a tap that
 /// lies in the padding, or beyond the window's width, by the nearest real one, and sets
-/// `is_repeated`. A repeat does not change a maximum, but a sum must count it as zero.
+/// `is_repeated`. That tap is in the same window, since the fast path has no dilation and padding
+/// is narrower than a window. So a repeat does not change a maximum, but a sum must count it as
+/// zero.
 struct Tap {
   int x;
   int y;
@@ -30,10 +32,10 @@ struct Tap {
   }
 };
 
-template <class Kind, class Fold>
+template <class ColumnT, class Fold>
 class Slide {
  public:
-  CSL_INLINE Slide(const Kind& column, const ColumnContext& context, Fold& fold)
+  CSL_INLINE Slide(const ColumnT& column, const ColumnContext& context, Fold& fold)
       : column_(column),
         x_(context.plan.x),
         y_(context.plan.y),
@@ -83,7 +85,7 @@ class Slide {
   using Total = decltype(Fold::none());
 
   [[nodiscard]] CSL_INLINE Total take(const Tap& tap) const {
-    return fold_.take(column_.read(column_.across(tap.x) + column_.along(tap.y)), tap);
+    return fold_.take(column_.read(column_.address_at_x(tap.x) + column_.offset_of_y(tap.y)), tap);
   }
 
   /// Reduces the window's taps in input row `y`. The window must be at most `kWidth` wide.
@@ -123,7 +125,7 @@ class Slide {
     }
   }
 
-  const Kind& column_;
+  const ColumnT& column_;
   const WindowAxis& x_;
   const WindowAxis& y_;
   Fold& fold_;

@@ -74,6 +74,7 @@ struct WindowKernel {
     if constexpr (kAccess == ColumnAccess::spread) {
       const TileMover<Op::kSize> mover(block, plan.output, tile.address[kWindowOutput],
                                        shared_tiles.output, tile.counts);
+      // Constructing TileStores is the barrier between writing the shared tile and copying it out.
       mover.start_store(TileStores(block, plan.output.uses_tma));
     }
   }
@@ -109,21 +110,21 @@ struct WindowKernel {
   template <class Walk>
   CSL_INLINE void with_column(Block block, const Place& tile, WindowTiles shared_tiles,
                               std::uint32_t number, const Walk& walk) const {
-    using Kind = Column<kAccess, Op::kSize>;
+    using ColumnT = Column<kAccess, Op::kSize>;
     TileCounts index;
     bool is_inside = true;
     CSL_UNROLL
     for (int axis = 0; axis < kTileAxes; ++axis) {
-      index[axis] = number / plan.period[axis] % plan.spread[axis];
+      index[axis] = number / plan.period[axis] % plan.columns_along[axis];
       index[axis] *= axis == kY ? plan.column_rows : 1;
       index[axis] *=
-          axis == axis_of_lanes(kAccess) && kAccess != ColumnAccess::spread ? Kind::kLanes : 1;
+          axis == axis_of_lanes(kAccess) && kAccess != ColumnAccess::spread ? ColumnT::kLanes : 1;
       is_inside = is_inside && index[axis] < tile.counts[axis];
     }
     if (is_inside) {
       const ColumnContext context{plan, tile, index,
                                   lesser(plan.column_rows, tile.counts[kY] - index[kY])};
-      Kind column(block, context, shared_tiles);
+      ColumnT column(block, context, shared_tiles);
       walk(column, context);
     }
   }

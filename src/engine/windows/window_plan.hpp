@@ -78,11 +78,11 @@ struct WindowPlan {
   std::uint32_t threads;
   std::uint32_t shared_bytes;
 
-  /// A full tile has `columns` columns, `spread[axis]` of them along each axis. Column `number` has
-  /// the position `number / period[axis] % spread[axis]` among those.
+  /// A full tile has `columns` columns, `columns_along[axis]` of them along each axis. Column
+  /// `number` has the position `number / period[axis] % columns_along[axis]` among those.
   std::uint32_t columns;
   FastDivisor period[kTileAxes];
-  FastDivisor spread[kTileAxes];
+  FastDivisor columns_along[kTileAxes];
   std::uint32_t column_rows;  ///< The number of outputs along y in a full column.
 
   /// Strides are in bytes, except for the operands that have no memory.

@@ -66,14 +66,14 @@ class PlanBuilder {
 
   /// Divides a tile into columns, and chooses the number of threads.
   void share_columns(WindowPlan& plan, const PerTileAxis& tile) const {
-    PerTileAxis spread = tile;
-    spread[axis_of_lanes(tiling_.access())] =
+    PerTileAxis columns_along = tile;
+    columns_along[axis_of_lanes(tiling_.access())] =
         ceil_div(tile[axis_of_lanes(tiling_.access())], tiling_.lanes());
     // Split y into enough stretches to give about one column to each of the wanted threads.
-    const int64_t across = spread[kLaneAxis] * spread[kX] * spread[kOuterAxis];
+    const int64_t across = columns_along[kLaneAxis] * columns_along[kX] * columns_along[kOuterAxis];
     const int64_t stretches = (tiling_.wanted_threads(tile) + 3 * across / 4) / across;
     const int64_t rows = ceil_div(tile[kY], std::max<int64_t>(stretches, 1));
-    spread[kY] = ceil_div(tile[kY], rows);
+    columns_along[kY] = ceil_div(tile[kY], rows);
     plan.column_rows = u32(rows);
 
     // Columns are numbered in the input's order, so that neighbouring threads read nearby inputs.
@@ -84,8 +84,8 @@ class PlanBuilder {
     }
     for (const int axis : order) {
       plan.period[axis] = FastDivisor(u32(columns));
-      plan.spread[axis] = FastDivisor(u32(spread[axis]));
-      columns *= spread[axis];
+      plan.columns_along[axis] = FastDivisor(u32(columns_along[axis]));
+      columns *= columns_along[axis];
     }
     plan.columns = u32(columns);
     // The fewest whole warps that take all columns in as few rounds as the largest block would.

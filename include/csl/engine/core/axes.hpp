@@ -1,7 +1,7 @@
 #pragma once
 
-// The steps by which every planner simplifies a call's axes: it sorts them, merges neighbours,
-// vectorises the fastest, and splits a call that is too large for 32-bit indices into pieces.
+// The steps by which planners simplify a call's axes: sorting them, merging neighbours, vectorising
+// the fastest, and splitting a call that is too large for 32-bit indices into pieces.
 
 #include <cstdint>
 #include <cstdlib>

@@ -89,7 +89,8 @@ class Block {
 
   /// Waits for the previous kernel under programmatic dependent launch, and in the grid's last
   /// blocks then lets the next kernel start. A thread must call this before it first touches global
-  /// memory. What it works out before then overlaps the end of the previous kernel.
+  /// memory, or else pass a barrier with one that has. What it works out before then overlaps the
+  /// end of the previous kernel.
   CSL_INLINE void await_inputs() const {
     wait_for_previous_kernel();
     if (releases_next_) {

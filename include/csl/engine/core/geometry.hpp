@@ -15,10 +15,11 @@
 
 namespace csl::detail {
 
-/// The layout of an elementwise call with `N` operands, in its simplest form. Operand 0 is the
-/// output. Axes of extent 1 are dropped. The others are sorted from the output's smallest stride to
-/// its largest, flipped where the output's stride is negative, and merged wherever all operands
-/// allow. There is always at least one axis. Strides are in bytes, and `o` is an operand's number.
+/// The layout of a call with `N` operands, in its simplest form. Operand 0 gives the shape and the
+/// order of the axes: it is the output of an elementwise op, and the input of a row or window op.
+/// Axes of extent 1 are dropped. The others are sorted from operand 0's smallest stride to its
+/// largest, flipped where its stride is negative, and merged wherever all operands allow. There is
+/// always at least one axis. Strides are in bytes, and `o` is an operand's number.
 template <std::size_t N>
 struct Geometry {
   struct Axis {
@@ -36,14 +37,14 @@ struct Geometry {
       address[o] = operands[o].address;
       element_size[o] = operands[o].element_size;
     }
-    const Layout& out = *operands[0].layout;
-    const AxisOrder order = memory_order(out);
+    const Layout& first = *operands[0].layout;
+    const AxisOrder order = memory_order(first);
     std::array<std::int64_t, N> strides[kMaxRank];
     for (const int axis : order) {
       for (std::size_t o = 0; o < N; ++o) {
-        std::int64_t& stride = strides[axis][o] = operands[o].stride(axis, out.rank());
-        if (out.strides()[axis] < 0) {
-          address[o] += (out.shape()[axis] - 1) * stride;
+        std::int64_t& stride = strides[axis][o] = operands[o].stride(axis, first.rank());
+        if (first.strides()[axis] < 0) {
+          address[o] += (first.shape()[axis] - 1) * stride;
           stride = -stride;
         }
       }
@@ -51,11 +52,11 @@ struct Geometry {
     const auto continues = [&](int faster, int slower) {
       bool in_all = true;
       for (std::size_t o = 0; o < N; ++o) {
-        in_all = in_all && strides[slower][o] == out.shape()[faster] * strides[faster][o];
+        in_all = in_all && strides[slower][o] == first.shape()[faster] * strides[faster][o];
       }
       return in_all;
     };
-    for (const MergedAxis& merged : MergedAxes(order, out.shape(), continues)) {
+    for (const MergedAxis& merged : MergedAxes(order, first.shape(), continues)) {
       axes[rank++] = {merged.extent, strides[merged.fastest]};
     }
     if (rank == 0) {
@@ -66,7 +67,7 @@ struct Geometry {
   [[nodiscard]] std::int64_t extent(int axis) const { return axes[axis].extent; }
   [[nodiscard]] std::int64_t stride(std::size_t o, int axis) const { return axes[axis].stride[o]; }
 
-  /// The number of elements in the output.
+  /// The number of elements in the shape.
   [[nodiscard]] std::int64_t count() const {
     std::int64_t elements = 1;
     for (int a = 0; a < rank; ++a) {
@@ -127,7 +128,9 @@ struct Geometry {
   }
 
   /// Whether an operand is broadcast so widely that it is a small part of the traffic.
-  [[nodiscard]] bool is_broadcast(std::size_t o) const { return repeats(o) >= kSectorBytes; }
+  [[nodiscard]] bool is_widely_broadcast(std::size_t o) const {
+    return repeats(o) >= tuning::kWideBroadcastRepeats;
+  }
 
   /// Joins neighbouring elements along axis 0 into wider ones, of up to `widest` bytes, as far as
   /// each of the first `moved` operands keeps them contiguous and aligned. The other operands'

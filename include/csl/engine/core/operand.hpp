@@ -55,9 +55,9 @@ CSL_INLINE char* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The alignment peel: the number of elements between the start of a cache line and `address`. A
-/// kernel that starts counting that many elements early has its accesses aligned to cache lines.
-inline std::int64_t alignment_peel(std::uintptr_t address, std::int64_t element_size) {
+/// The number of elements between the start of a cache line and `address`. A kernel that starts
+/// counting that many elements early has its accesses aligned to cache lines.
+inline std::int64_t misalignment_of(std::uintptr_t address, std::int64_t element_size) {
   return static_cast<std::int64_t>(address % kLineBytes) / element_size;
 }
 

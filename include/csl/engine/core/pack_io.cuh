@@ -114,9 +114,10 @@ class MisalignedPack {
 
   /// Loads only the words that hold some of the pack's bytes from `begin` on.
   CSL_INLINE void fetch_tail(const char* base, std::uint32_t offset, int begin) {
-    const int peel = static_cast<int>(offset % 4);
+    const int misalignment = static_cast<int>(offset % 4);
     fetch_if(base, offset, [&](int first_byte) {
-      return first_byte + 4 > begin + peel && (first_byte < kBytes || first_byte < kBytes + peel);
+      return first_byte + 4 > begin + misalignment &&
+             (first_byte < kBytes || first_byte < kBytes + misalignment);
     });
   }
 

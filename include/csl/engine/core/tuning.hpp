@@ -19,7 +19,7 @@ inline constexpr int kDefaultSharedBytes = 48 * 1024;  ///< What a block gets wi
 
 namespace tuning {
 
-/// A tuned ratio. Plans are worked out in integers, so that every host makes the same ones.
+/// A tuned ratio, to apply to whole numbers.
 struct Ratio {
   std::int64_t numerator;
   std::int64_t denominator;
@@ -89,8 +89,11 @@ inline constexpr std::int64_t kSteppedPackBytes = 32;
 /// small enough to stay in L1.
 inline constexpr std::int64_t kShortRunBytes = 128;
 
+/// An input is widely broadcast if each of its elements is read at least this many times.
+inline constexpr std::int64_t kWideBroadcastRepeats = 32;
+
 /// An input that spans no more than kCachedInputBytes counts as staying in L1. A widely broadcast
-/// one (Geometry::is_broadcast) stays there more easily, and may span kCachedBroadcastBytes.
+/// one stays there more easily, and may span kCachedBroadcastBytes.
 inline constexpr std::int64_t kCachedInputBytes = 4096;
 inline constexpr std::int64_t kCachedBroadcastBytes = 96 << 10;
 

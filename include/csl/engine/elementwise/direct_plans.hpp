@@ -82,15 +82,15 @@ struct FlatPlan {
 
   Region operands[N];
   std::int32_t count;
-  /// The alignment peel: the number of elements between the start of the output's first cache line
-  /// and the output. Packs are counted from the start of that line, so that stores are aligned.
-  std::int32_t peel;
+  /// The number of elements between the start of the output's first cache line and the output.
+  /// Packs are counted from the start of that line, so that stores are aligned.
+  std::int32_t misalignment;
   std::uint32_t bytes_ahead;  ///< How far ahead to prefetch the inputs.
 
   FlatPlan(const Geometry<N>& geometry, const DeviceLimits& limits)
       : count(static_cast<std::int32_t>(geometry.count())),
-        peel(static_cast<std::int32_t>(
-            alignment_peel(geometry.address[0], geometry.element_size[0]))),
+        misalignment(static_cast<std::int32_t>(
+            misalignment_of(geometry.address[0], geometry.element_size[0]))),
         bytes_ahead(u32(tuning::prefetch_bytes(limits))) {
     for (std::size_t o = 0; o < N; ++o) {
       operands[o] = region_of(geometry.bytes(o));
@@ -129,7 +129,7 @@ struct StridedPlan {
   std::uint32_t packs;      ///< In all rows together.
   FastDivisor packs_per_row;
   /// A row's first pack starts at the row's byte offset with these bits cleared.
-  std::uint32_t peel_mask;
+  std::uint32_t alignment_mask;
   /// How many rows ahead to prefetch the two ends of an output row, or 0 for never. It is set if
   /// rows start or end inside sectors, since a store to part of a sector needs the rest from DRAM.
   std::uint32_t rows_ahead;
@@ -146,17 +146,17 @@ struct StridedPlan {
     const std::int64_t row_bytes = length * geometry.element_size[0];
     const std::int64_t boundary = row_bytes >= tuning::kLongRowBytes ? kLineBytes : pack_bytes;
     const std::int64_t pitch_alignment = geometry.stride_alignment(0, row_axes, boundary);
-    const std::int64_t longest_peel =
+    const std::int64_t worst_misalignment =
         boundary - pitch_alignment +
         static_cast<std::int64_t>(geometry.address[0] % pitch_alignment);
-    const std::int64_t per_row = round_up(longest_peel + row_bytes, boundary) / pack_bytes;
+    const std::int64_t per_row = round_up(worst_misalignment + row_bytes, boundary) / pack_bytes;
     const std::int64_t ends_alignment = geometry.run_alignment(0, kSectorBytes);
 
     rows = u32(geometry.count() / length);
     row_length = static_cast<std::int32_t>(length);
     packs = u32(rows * per_row);
     packs_per_row = FastDivisor(u32(per_row));
-    peel_mask = u32(boundary - 1);
+    alignment_mask = u32(boundary - 1);
     rows_ahead =
         u32(ends_alignment < kSectorBytes ? tuning::prefetch_bytes(limits) / row_bytes : 0);
     operands[0].assign(geometry, 0, row_axes);
@@ -164,7 +164,7 @@ struct StridedPlan {
     for (std::size_t o = 1; o < N; ++o) {
       operands[o].assign(geometry, o);
       access[o] = choose_access(geometry, o, lanes, ends_alignment >= pack_bytes);
-      reuses_inputs = reuses_inputs && geometry.is_broadcast(o);
+      reuses_inputs = reuses_inputs && geometry.is_widely_broadcast(o);
     }
     // Misaligned rows and the costlier kinds of access also make the kernel instruction-bound. Its
     // threads then keep too few loads in flight, unless they prefetch.

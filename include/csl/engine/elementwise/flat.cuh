@@ -30,9 +30,9 @@ struct FlatKernel {
   Op op;
 
   [[nodiscard]] Grid grid() const {
-    return {
-        static_cast<std::uint32_t>(ceil_div(plan.peel + plan.count, kThreads * kPacks * kLanes)),
-        kThreads};
+    return {static_cast<std::uint32_t>(
+                ceil_div(plan.misalignment + plan.count, kThreads * kPacks * kLanes)),
+            kThreads};
   }
 
   CSL_INLINE void operator()(Block block) const {
@@ -52,7 +52,7 @@ struct FlatKernel {
   /// The place in the output of pack `k` of the thread whose first pack is `first_pack`.
   [[nodiscard]] CSL_INLINE PackSlot<Op::kOutSize, kLanes> slot(std::uint32_t first_pack,
                                                                int k) const {
-    const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.peel;
+    const int wanted = static_cast<int>((first_pack + k * kThreads) * kLanes) - plan.misalignment;
     return {wanted, 0, plan.count, plan.count};
   }
 

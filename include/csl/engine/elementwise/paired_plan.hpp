@@ -40,7 +40,7 @@ struct PairedPlan {
                             : (run & (lanes - 1)) == 0 && std::abs(geometry.stride(o, 0)) * lanes <=
                                                               tuning::kSteppedPackBytes);
       // Short runs are better read through tiles, and written by the strided kernel.
-      suits = suits && (geometry.stride(o, 0) == 0 || geometry.is_broadcast(o) ||
+      suits = suits && (geometry.stride(o, 0) == 0 || geometry.is_widely_broadcast(o) ||
                         run * geometry.element_size[o] >= tuning::kShortRunBytes);
     }
     return suits;
@@ -56,7 +56,7 @@ struct PairedPlan {
       operands[o].assign(plane, o, 0, whole.bytes(o));
       plane_stride[o] = u32(whole.stride(o, axis));
       bytes_ahead[o] = is_instruction_bound && o > 0 ? prefetch_distance(plane, o, limits) : 0;
-      reuses_inputs = reuses_inputs && (o == 0 || whole.is_broadcast(o));
+      reuses_inputs = reuses_inputs && (o == 0 || whole.is_widely_broadcast(o));
     }
   }
 
@@ -75,7 +75,8 @@ struct PairedPlan {
     for (int a = 1; a < geometry.rank; ++a) {
       for (std::size_t o = 1; o < N; ++o) {
         const std::int64_t reach = std::abs(geometry.stride(o, a)) * geometry.axes[a].extent;
-        if (reach != 0 && reach <= std::abs(geometry.stride(o, 0)) && !geometry.is_broadcast(o)) {
+        if (reach != 0 && reach <= std::abs(geometry.stride(o, 0)) &&
+            !geometry.is_widely_broadcast(o)) {
           return a;
         }
       }

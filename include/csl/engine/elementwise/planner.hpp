@@ -36,7 +36,7 @@ template <std::size_t N>
 bool is_scattered(const Geometry<N>& geometry, std::size_t o, int lanes) {
   const ByteRange range = geometry.bytes(o);
   const std::uintptr_t cached =
-      geometry.is_broadcast(o) ? tuning::kCachedBroadcastBytes : tuning::kCachedInputBytes;
+      geometry.is_widely_broadcast(o) ? tuning::kCachedBroadcastBytes : tuning::kCachedInputBytes;
   if (range.end - range.begin <= cached) {
     return false;
   }
@@ -62,7 +62,7 @@ template <std::size_t N>
 bool reads_little(const Geometry<N>& geometry, int lanes) {
   std::int64_t bytes = 0;
   for (std::size_t o = 1; o < N; ++o) {
-    bytes += geometry.is_broadcast(o) ? 0 : lanes * geometry.element_size[o];
+    bytes += geometry.is_widely_broadcast(o) ? 0 : lanes * geometry.element_size[o];
   }
   return bytes <= kChunkBytes;
 }

@@ -133,8 +133,8 @@ struct StridedKernel {
         prefetch_ends(row + plan.rows_ahead);
       }
     }
-    const std::uint32_t peel = (row_offset & plan.peel_mask) / Op::kOutSize;
-    const PackSlot<Op::kOutSize, kLanes> slot(static_cast<int>(pack * kLanes - peel), 0,
+    const std::uint32_t misalignment = (row_offset & plan.alignment_mask) / Op::kOutSize;
+    const PackSlot<Op::kOutSize, kLanes> slot(static_cast<int>(pack * kLanes - misalignment), 0,
                                               plan.row_length, plan.row_length);
     if (slot.empty()) {
       return;

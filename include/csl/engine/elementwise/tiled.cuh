@@ -132,7 +132,7 @@ struct TiledKernel {
 
   /// Gathers, computes and stores `steps` packs of a walk. A thread's first call waits for the
   /// shared tiles. Before it waits, it prefetches the sectors that its partial packs will be stored
-  /// to.
+  /// to, since a store to part of a sector needs the rest from DRAM.
   template <class... Gathers>
   CSL_INLINE void write(bool& tiles_ready, const Slot& slot, std::uint32_t row_offset,
                         std::uint32_t steps, Gathers... inputs) const {
@@ -144,6 +144,8 @@ struct TiledKernel {
           prefetch_to_l2(plan.out + (row_offset + edge + k * plan.walk.byte_step));
         }
       }
+      // A thread that copied nothing has not called await_inputs(). It may store all the same,
+      // since those that did copy have called it before they reach this barrier.
       finish_copies_to_shared();
       Block::sync();
       tiles_ready = true;

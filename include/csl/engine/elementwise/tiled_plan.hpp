@@ -11,12 +11,12 @@
 // 16 bytes. So aligned chunks of the input are aligned chunks of the shared tile, whatever the
 // alignment of its rows, and a plain IndexMap still gives an element's place in the shared tile.
 //
-// All tiles have the same shape. The last one along an axis is moved back until it fits, so it
-// overlaps its neighbour. It skips the columns that belong to the neighbour, and the rows too on
-// the slowest axis that counts rows. On other axes it writes the same values again.
-//
 // A row of the output is the contiguous run that a tile covers there, and a column is an element's
 // position in its row.
+//
+// All tiles have the same shape. The last one along an axis is moved back until it fits, so it
+// overlaps its neighbour. It skips the neighbour's columns. Of the axes that select a row, it skips
+// the overlap only on the slowest, and on the others writes the same values again.
 
 #include <cstddef>
 #include <cstdint>

@@ -72,7 +72,7 @@ class TilePlanner {
   /// broadcast inputs do not count.
   [[nodiscard]] CSL_OUTLINED std::int64_t nearest_input_stride(int a, std::int64_t cap) const {
     for (std::size_t o = 1; o < N; ++o) {
-      if (geometry_.stride(o, a) != 0 && !geometry_.is_broadcast(o)) {
+      if (geometry_.stride(o, a) != 0 && !geometry_.is_widely_broadcast(o)) {
         cap = lesser(cap, std::abs(geometry_.stride(o, a)));
       }
     }
@@ -147,7 +147,7 @@ class TilePlanner {
       const TileRun& run = shape_.run(o);
       splits =
           splits || (run.open_axis == a && run.bytes <= tuning::kUnalignedRunBytes &&
-                     !geometry_.is_broadcast(o) &&
+                     !geometry_.is_widely_broadcast(o) &&
                      alignment_of(geometry_.address[o], row_alignment(o, kDramBytes)) < kDramBytes);
     }
     return splits && geometry_.axes[a].extent <= tuning::kFewTiles * shape_[a];
@@ -195,8 +195,8 @@ class TilePlanner {
     plan_.row_length = static_cast<std::int32_t>(out_run_.bytes / geometry_.element_size[0]);
 
     const std::int64_t alignment = alignment_of(region.begin, row_alignment(0, pack_bytes_));
-    const std::int64_t longest_peel = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
-    const std::int64_t row_packs = ceil_div(longest_peel + out_run_.bytes, pack_bytes_);
+    const std::int64_t worst_misalignment = plan_.boundary_mask != 0 ? 0 : pack_bytes_ - alignment;
+    const std::int64_t row_packs = ceil_div(worst_misalignment + out_run_.bytes, pack_bytes_);
     const bool few_lanes = lanes_ <= tuning::kFewLanes;
     const std::int64_t steps = tuning::kTileSteps * (gathers_dominate(geometry_, lanes_) ? 2 : 1);
     const std::int64_t threads = clamped<std::int64_t>(
@@ -266,7 +266,7 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limi
                 TiledPlan<N>& plan) {
   std::int64_t element_bytes = 0;
   for (std::size_t o = 1; o < N; ++o) {
-    element_bytes += geometry.is_broadcast(o) ? 0 : geometry.element_size[o];
+    element_bytes += geometry.is_widely_broadcast(o) ? 0 : geometry.element_size[o];
   }
   element_bytes = greater(element_bytes, geometry.element_size[0]);
   const std::int64_t total = geometry.count() * element_bytes;

@@ -19,7 +19,9 @@ namespace csl::detail {
 /// The most axes on which a tile may have an extent above 1. It bounds the size of a TileMap.
 inline constexpr int kMaxTileAxes = 7;
 
-/// The stretch of an operand's memory that a tile covers without a break.
+/// The stretch of an operand's memory that a tile covers in one piece. For the output it is
+/// contiguous. For an input it may include gaps of less than a chunk, which are copied along with
+/// it.
 struct TileRun {
   std::int64_t bytes = 0;
   unsigned axes = 0;   ///< A bit for each axis that it spans.
@@ -101,6 +103,8 @@ class TileShape {
 
   /// The same for an input, whose run may include gaps that are too short to hold a chunk. A longer
   /// gap ends it: a chunk with no element in it must never be loaded, since it may not be mapped.
+  /// Once the tile has split one of the run's axes, any gap ends it: what lies there belongs to
+  /// other tiles.
   static bool continues_input(const TileRun& run, std::int64_t stride) {
     return stride < run.bytes + (run.open_axis < 0 ? kChunkBytes : 1);
   }
@@ -153,7 +157,7 @@ class TileShape {
   [[nodiscard]] CSL_OUTLINED std::size_t operand_to_lengthen(unsigned closed_axes) const {
     std::size_t shortest = N;
     for (std::size_t o = 0; o < N; ++o) {
-      const bool long_enough = runs_[o].bytes >= kSectorBytes && geometry_.is_broadcast(o);
+      const bool long_enough = runs_[o].bytes >= kSectorBytes && geometry_.is_widely_broadcast(o);
       if (can_grow(runs_[o].open_axis, closed_axes) && !long_enough &&
           (shortest == N || weighted_bytes(o) <= weighted_bytes(shortest))) {
         shortest = o;

@@ -31,12 +31,12 @@ struct TileWalk {
 
   SmallDivisor packs_per_group;  ///< The adjacent packs of a row that go to adjacent threads.
   SmallDivisor starting_rows;    ///< The number of rows in which walks start.
-  /// For walks across rows: `rows_per_step` consecutive rows take their steps side by side, and so
-  /// cover `rows_per_walk` rows in all. Only the first `rows_in_last_step` of them take the last
-  /// step. For walks along rows, the first and the last of these are the number of rows.
+
+  // Walks across rows start in `rows_per_step` consecutive rows, and step by that many, so that
+  // they interleave. Walks along rows count as one such set, with a walk starting in every row.
   SmallDivisor rows_per_step;
-  std::uint32_t rows_per_walk;
-  std::uint32_t rows_in_last_step;
+  std::uint32_t rows_per_set;       ///< The rows that one set of interleaved walks covers.
+  std::uint32_t rows_in_last_step;  ///< The walks from later rows of a set take one step fewer.
 
   /// Where walk number `index` starts. Neighbouring threads take a group of packs in one row, then
   /// the same group in the next row.
@@ -44,7 +44,7 @@ struct TileWalk {
     const std::uint32_t group = index / packs_per_group;
     const std::uint32_t row = group % starting_rows;
     const std::uint32_t row_in_step = row % rows_per_step;
-    return {row / rows_per_step * rows_per_walk + row_in_step,
+    return {row / rows_per_step * rows_per_set + row_in_step,
             index + (group / starting_rows - group) * packs_per_group.value(),
             steps - (row_in_step < rows_in_last_step ? 0 : 1)};
   }
@@ -78,7 +78,7 @@ class TileWalkChooser {
     if (keep_if_cheapest(axis, step, steps, stride, packs, other_rows * step)) {
       walk_.row_step = u32(faster_rows_ * step);
       walk_.rows_per_step = SmallDivisor(walk_.row_step);
-      walk_.rows_per_walk = u32(faster_rows_ * extent);
+      walk_.rows_per_set = u32(faster_rows_ * extent);
       walk_.rows_in_last_step = u32(faster_rows_ * (extent - (steps - 1) * step));
     }
     faster_rows_ *= extent;
