@@ -1,7 +1,7 @@
 #pragma once
 
-// evaluate() for each kind of arithmetic. Chains take the longest of all ops to compile, so each
-// kind has a file of its own, and a parallel build does not wait for a single one.
+// evaluate() for each kind of arithmetic. Chains are slow to compile, so each kind has a file of
+// its own, and a parallel build does not wait for a single one.
 
 #include "engine/chain/arithmetic.hpp"
 
