@@ -69,8 +69,6 @@ class MergedAxes {
     }
   }
 
-  [[nodiscard]] int size() const { return count_; }
-  const MergedAxis& operator[](int a) const { return axes_[a]; }
   [[nodiscard]] const MergedAxis* begin() const { return axes_; }
   [[nodiscard]] const MergedAxis* end() const { return axes_ + count_; }
 
