@@ -91,6 +91,61 @@ TEST_EVERYWHERE("norms and means over the whole range, in every kernel", "[rows]
   }
 }
 
+TEST_EVERYWHERE("a huge weight brings back a normalised value that underflows", "[rows][range]") {
+  const DType dtype = GENERATE(DType::f16, DType::bf16, DType::f32, DType::f64);
+  const std::int64_t length = GENERATE(2, 19, 197, 1024, 5003);
+  const double most = largest(dtype);
+  const double least = ulp(dtype, 0);
+  // In turn, each element of the rows meets a weight from either end of the range.
+  const auto weights = GENERATE_COPY(Values{most / 128}, Values{1, most / 128, least},
+                                     Values{std::sqrt(most), -most / 128});
+  Values spread_weights(length);
+  for (std::int64_t i = 0; i < length; ++i) {
+    spread_weights[i] = weights[i % weights.size()];
+  }
+  const Values rows = extreme_rows(dtype, length);
+  const Shape shape{static_cast<std::int64_t>(rows.size()) / length, length};
+  const Specimen x = Specimen::of(run, dtype, {shape}, rows);
+  const Specimen weight = Specimen::of(run, dtype, {{length}}, spread_weights);
+  const Values held = x.values();
+  const Values held_weights = weight.values();
+  for (const double epsilon : {1e-60, 1e-5, 1.0, 1e50, 1e100}) {
+    CAPTURE(dtype, length, weights, epsilon);
+    const RowOp op{RowKind::rms_norm, {1}, 1, epsilon};
+    const Specimen out(run, dtype, {shape});
+    run([&](Executor e) { csl::rms_norm(e, out, x, weight, epsilon); });
+    const oracle::Doubles each_weight(held_weights.data(), {length});
+    require_near(out, dtype, op.expect({held.data(), shape}, op.spread(each_weight, shape), {}));
+  }
+}
+
+TEST_EVERYWHERE("norms that underflow before their weights, worked out by hand", "[rows][range]") {
+  const auto of = [&](RowKind kind, DType dtype, const Values& values, double weight,
+                      double epsilon) {
+    const Specimen x = Specimen::of(run, dtype, {{2}}, values);
+    const Specimen weights = Specimen::of(run, dtype, {{2}}, {weight, weight});
+    const Specimen out(run, dtype, {{2}});
+    run([&](Executor e) {
+      RowOp{kind, {0}, 1, epsilon}.call(e, {out, {}, {}, x, {}, weights, {}});
+    });
+    return out.values()[0];
+  };
+  CHECK(std::fabs(of(RowKind::rms_norm, DType::f32, {1e-30, 1e30}, 1e30, 0) / 1.4142136e-30 - 1) <
+        1e-6);
+  CHECK(std::fabs(of(RowKind::rms_norm, DType::f64, {1e-300, 1e300}, 1e300, 0) / 1.4142136e-300 -
+                  1) < 1e-6);
+  // Epsilon swamps the variance, so the result is x * weight / sqrt(epsilon).
+  for (const RowKind kind : {RowKind::rms_norm, RowKind::layer_norm}) {
+    for (const DType dtype : {DType::bf16, DType::f32}) {
+      CHECK(std::fabs(of(kind, dtype, {0x3p-120, -0x3p-120}, 0x1p120, 0x1p80) / 0x3p-40 - 1) <
+            1e-6);
+    }
+    CHECK(std::fabs(of(kind, DType::f32, {0x3p-149, -0x3p-149}, 0x1p120, 4) / 0x3p-30 - 1) < 1e-6);
+    CHECK(std::fabs(of(kind, DType::f64, {0x3p-1000, -0x3p-1000}, 0x1p1000, 0x1p400) / 0x3p-200 -
+                    1) < 1e-12);
+  }
+}
+
 TEST_EVERYWHERE("a residual's sum may overflow if it is not stored", "[rows][range][layouts]") {
   const DType dtype = GENERATE(DType::f16, DType::bf16, DType::f32, DType::f64);
   const Shape shape{3, GENERATE(4, 8, 19, 197, 1024, 5003)};

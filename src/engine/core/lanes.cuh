@@ -21,10 +21,7 @@ struct Lanes {
   template <class ValueAt>
   static CSL_INLINE Lanes of(const ValueAt& value_at) {
     Lanes lanes;
-    CSL_UNROLL
-    for (int lane = 0; lane < Count; ++lane) {
-      lanes.values[lane] = value_at(lane);
-    }
+    set_lanes(lanes.values, value_at);
     return lanes;
   }
 
@@ -40,10 +37,8 @@ struct Lanes {
 /// Applies `f` lane by lane to one or more packs of `T`, widened, and rounds the results to `T`.
 template <class T, class F, int Bytes, class... More>
 CSL_INLINE Bits<Bytes> map_lanes(const F& f, const Bits<Bytes>& pack, const More&... more) {
-  const auto result_at = [&](int lane) {
-    return f(widen_lane<T>(pack, lane), widen_lane<T>(more, lane)...);
-  };
-  return Lanes<T, Bytes / sizeof(T)>::of(result_at).pack();
+  return narrow_results<T, Bytes / sizeof(T)>(
+      [&](int lane) { return f(widen_lane<T>(pack, lane), widen_lane<T>(more, lane)...); });
 }
 
 /// Does `total = add(total, x, position)` for the value x in each lane in turn, and returns the

@@ -29,6 +29,9 @@ struct FloatRange {
   static constexpr Real kLargest = std::numeric_limits<Real>::max();
   static constexpr int kExponentBias = kIsFloat ? 127 : 1023;
 
+  /// 2^e is a normal number for every e from minus this to this.
+  static constexpr int kNormalExponents = kExponentBias - 1;
+
   /// The largest exponent, of either sign, by which elements are scaled. It is small enough that
   /// twice the factor is a normal number too.
   static constexpr int kMostExponent = kExponentBias - 2;

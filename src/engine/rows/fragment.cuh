@@ -262,7 +262,8 @@ class PackedFragment : public SteppedFragment<T> {
         return [&f, target, packs...] { store_bits(target, map_lanes<T>(f, packs...)); };
       };
       return bind(load_bits<kChunkBytes>(pointer_at(position)),
-                  parameters.template pack<kWhole>(position)...);
+                  (kWhole ? parameters.pack(position)
+                          : parameters.misaligned_pack(position, place_.length))...);
     });
   }
 

@@ -13,23 +13,18 @@
 
 namespace csl::detail {
 
-/// Maps each x of a fragment to weight * normalised(x) + bias. An absent weight is 1, and an absent
-/// bias is -0, which changes no value when it is added.
-template <class T, bool kHasBias, class Fragment, class Context, class Normalise>
-CSL_INLINE void map_weighted(const Fragment& fragment, const Context& context,
-                             const Normalise& normalised) {
-  using Real = Wide<T>;
-  const auto weight = context.template parameter<T>(kWeight, 1);
-  const auto bias = context.template parameter<T>(kBias, -0.0F);
-  if (weight.is_constant() && (!kHasBias || bias.is_constant())) {
-    fragment.map([&, w = weight[0], b = kHasBias ? bias[0] : Real{-0.0}](Real x) {
-      return std::fma(normalised(x), w, b);
-    });
-  } else if constexpr (kHasBias) {
-    fragment.map([&](Real x, Real w, Real b) { return std::fma(normalised(x), w, b); }, weight,
-                 bias);
+/// fragment.map(f, parameters...), which reads the parameters only once if they are constant along
+/// the fragment.
+template <class Fragment, class F, class... Parameters>
+CSL_INLINE void map_weighted(const Fragment& fragment, const F& f,
+                             const Parameters&... parameters) {
+  if ((parameters.is_constant() && ...)) {
+    const auto map_with = [&](auto... values) {
+      fragment.map([&](auto x) { return f(x, values...); });
+    };
+    map_with(parameters[0]...);
   } else {
-    fragment.map([&](Real x, Real w) { return normalised(x) * w; }, weight);
+    fragment.map(f, parameters...);
   }
 }
 
@@ -43,12 +38,12 @@ CSL_INLINE int fragment_exponent(const Fragment& fragment) {
 
 /// Computes (x - mean) / sqrt(variance + epsilon), or with `adds_after_root` (x - mean) /
 /// (sqrt(variance) + epsilon), and then applies the weight and the bias.
-template <class T, bool kAddsResidual>
+template <class T>
 struct StandardiseOp {
   using Element = T;
   using Real = Wide<T>;
   using State = Scaled<Moments<Real>, kNeedsScaling<T>>;
-  static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
+  static constexpr int kOperands = kRowOperands;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
@@ -84,14 +79,18 @@ struct StandardiseOp {
   CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
                            const Context& context) const {
     const Moments<Real>& moments = row.value;
-    const Real scale = reciprocal_deviation(row);
+    const Scale scale = reciprocal_deviation(row);
     const Real mean = moments.origin + moments.offset;
     // `shift` makes up for the rounding of `mean`, and `factor` brings x to the units of the state.
-    const Real shift = ((mean - moments.origin) - moments.offset) * scale;
+    const Real shift = ((mean - moments.origin) - moments.offset) * scale.of_value;
     const Real factor = power_of_two<Real>(fragment.exponent() - row.exponent);
-    map_weighted<T, true>(fragment, context, [&](Real x) {
-      return std::fma(std::fma(x, factor, -mean), scale, shift);
-    });
+    const auto result = [&](Real x, Real weight, Real bias) {
+      const Real value = std::fma(std::fma(x, factor, -mean), scale.of_value, shift);
+      return std::fma(value, weight * scale.of_weight, bias);
+    };
+    // An absent bias is -0, which changes no value when it is added.
+    map_weighted(fragment, result, context.template parameter<T>(kWeight, 1),
+                 context.template parameter<T>(kBias, -0.0F));
   }
 
  private:
@@ -99,6 +98,14 @@ struct StandardiseOp {
     int count;
     Real distances;
     Real squares;
+  };
+
+  /// A scale as the product of two factors. Where it is so small that the normalised values would
+  /// underflow, a power of two of it is applied to the weight instead, which may be large enough to
+  /// make up for it.
+  struct Scale {
+    Real of_value;
+    Real of_weight;
   };
 
   /// The sums for the fragment's elements times `factor`. The next two functions apply `factor` in
@@ -128,7 +135,7 @@ struct StandardiseOp {
   }
 
   /// 1 / the standard deviation, with epsilon included, in the scaled units of `row.value`.
-  [[nodiscard]] CSL_INLINE Real reciprocal_deviation(const State& row) const {
+  [[nodiscard]] CSL_INLINE Scale reciprocal_deviation(const State& row) const {
     const Real variance = math::quotient<T>(row.value.squares, row.value.count);
     Real scale = 0;
     int exponent = 0;
@@ -142,11 +149,17 @@ struct StandardiseOp {
       exponent = total.exponent / 2;
     }
     if (CSL_UNLIKELY(exponent != row.exponent)) {
+      const int gap = row.exponent - exponent;
+      const int value_exponent = scaling_exponent(variance) / 2 + scaling_exponent(scale) + gap;
+      // Values are raised to about 2^-32, so that even an outlier stays below 1, and does not
+      // magnify the error of a weight that underflows.
+      const int moved = clamped(-32 - value_exponent, 0, FloatRange<Real>::kNormalExponents);
       // The scale overflows only if all elements are equal. It is kept finite because their
       // distances of 0 times infinity would be NaN.
-      scale = std::fmin(std::ldexp(scale, row.exponent - exponent), FloatRange<Real>::kLargest);
+      return {std::fmin(std::ldexp(scale, gap + moved), FloatRange<Real>::kLargest),
+              power_of_two<Real>(-moved)};
     }
-    return scale;
+    return {scale, 1};
   }
 };
 
@@ -154,12 +167,12 @@ enum class Magnitude : std::uint8_t { root_mean_square, l1, l2 };
 
 /// Divides x by its row's magnitude, and then applies the weight. Epsilon is added to the mean
 /// square, but is a lower bound for an L1 or L2 norm.
-template <class T, bool kAddsResidual>
+template <class T>
 struct RescaleOp {
   using Element = T;
   using Real = Wide<T>;
   using State = ScaledSum<T>;
-  static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
+  static constexpr int kOperands = kRowOperands;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
@@ -184,18 +197,20 @@ struct RescaleOp {
   template <class Fragment, class Context>
   CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
                            const Context& context) const {
+    Real divisor = 0;
     Real scale = 0;
     int exponent = 0;
     if (magnitude == Magnitude::root_mean_square) {
       const State total = State({row.value.sum * reciprocal_length}, row.exponent).combine(epsilon);
       scale = fn::Rsqrt<T>{}(total.value.sum);
+      divisor = total.value.sum * scale;
       exponent = total.exponent / 2;
     } else {
       State norm =
           magnitude == Magnitude::l1 ? row : State({std::sqrt(row.value.sum)}, row.exponent / 2);
       State least = epsilon;
       State::align(norm, least);
-      const Real divisor = math::maximum(norm.value.sum, least.value.sum);
+      divisor = math::maximum(norm.value.sum, least.value.sum);
       scale = divisor == 0 ? 0 : 1 / divisor;
       exponent = norm.exponent;
     }
@@ -203,11 +218,26 @@ struct RescaleOp {
     // other. When elements are scaled down, 2^spare is moved from `scale` to `factor`, as a small
     // element could otherwise underflow and lose bits between the two multiplications.
     const int spare = exponent > 0 ? 28 : 0;
-    const Real factor = power_of_two<Real>(fragment.exponent() - exponent + spare);
+    const int factor_exponent = fragment.exponent() - exponent + spare;
+    const Real factor = power_of_two<Real>(factor_exponent);
     scale *= power_of_two<Real>(-spare);
-    map_weighted<T, false>(fragment, context, [&](Real x) {
-      return kNeedsScaling<T> ? x * factor * scale : x * (factor * scale);
-    });
+
+    // The normalised value of an element below `least` is subnormal, and has lost bits that a large
+    // weight would bring into view. Such an element takes a large power of two from its weight.
+    constexpr int kMoved = FloatRange<Real>::kNormalExponents;
+    const Real least = divisor * power_of_two<Real>(-kMoved) * power_of_two<Real>(exponent);
+    const Real raised_factor = power_of_two<Real>(lesser(factor_exponent, 0) + kMoved);
+    const Real weight_factor = power_of_two<Real>(greater(factor_exponent, 0) - kMoved);
+    const auto result = [&](Real x, Real weight) {
+      if constexpr (kNeedsScaling<T>) {
+        const bool underflows = std::fabs(x) < least;
+        return x * (underflows ? raised_factor : factor) * scale *
+               (underflows ? weight * weight_factor : weight);
+      } else {
+        return x * (factor * scale) * weight;
+      }
+    };
+    map_weighted(fragment, result, context.template parameter<T>(kWeight, 1));
   }
 
  private:

@@ -31,7 +31,7 @@ struct RegisterRowParameter {
   }
 
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
-    return FragmentParameter<T>(address, sizeof(T), otherwise).template pack<true>(position);
+    return FragmentParameter<T>(address, sizeof(T), otherwise).pack(position);
   }
 };
 
@@ -187,9 +187,9 @@ class RegisterPacks {
   Bits<kChunkBytes> packs_[kRegisterPacks];
 };
 
-template <class Op>
+/// A residual takes more registers, so calls with and without one have a kernel each.
+template <class Op, bool kHasResidual>
 struct RegisterRowKernel {
-  static constexpr bool kHasResidual = Op::kOperands > kResidual;
   static constexpr int kThreads = kMaxRowThreads;
   /// Registers limit how many rows an SM has in flight, so a thread gets the fewest that avoid
   /// spills.

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include "csl/engine/core/pack_io.cuh"
 #include "engine/tile/tile.hpp"
 #include "engine/tile/tma.cuh"
 
@@ -158,11 +159,8 @@ class TileMover {
       return pack_lanes<Size, kLanes>(
           [&](int lane) { return load_bits<Size>(lane_at(item, lane)); });
     }
-    const char* const first = block_.shared(item.shared - item.shared % kChunkBytes);
-    const Bits<kChunkBytes> both[] = {load_bits<kChunkBytes>(first),
-                                      load_bits<kChunkBytes>(first + kChunkBytes)};
-    return bytes_from<kChunkBytes>(bit_cast<Bits<2 * kChunkBytes>>(both),
-                                   item.shared % kChunkBytes);
+    const std::uint32_t misalignment = item.shared % kChunkBytes;
+    return read_across_chunks(block_.shared(item.shared - misalignment), misalignment);
   }
 
   /// Finds run `index` along level 1 of a *sheet*, which is the runs that share their indices on

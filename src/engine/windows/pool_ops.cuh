@@ -130,6 +130,8 @@ struct AveragePoolOp {
   static constexpr bool kMayPack = true;
   static constexpr bool kMayUseWide = false;
   static constexpr bool kMayOverflow = kNeedsScaling<T>;
+  /// Left alone, nvcc takes a few more for eight lanes, and an SM then holds one block fewer.
+  static constexpr int kPackedRegisters = kSize == 2 ? 72 : 0;
 
   /// The input coordinates that count towards a mean's divisor. They include the padding if the
   /// call counts it.

@@ -10,7 +10,8 @@
 //     walk(column, context)    computes and writes the column's outputs
 //
 // If it also sets kMayOverflow, walk() returns false for a column that it may have got wrong, and
-// walk_slow_path() then writes that column again.
+// walk_slow_path() then writes that column again. `kPackedRegisters`, if it has that, caps the
+// registers of its kernel for packed columns.
 
 #include <cstdint>
 #include <type_traits>
@@ -28,13 +29,17 @@ inline constexpr bool kMayOverflow = false;
 template <class Op>
 inline constexpr bool kMayOverflow<Op, std::enable_if_t<Op::kMayOverflow>> = true;
 
+template <class Op, class = void>
+inline constexpr int kPackedRegisters = 0;
+
+template <class Op>
+inline constexpr int kPackedRegisters<Op, std::enable_if_t<(Op::kPackedRegisters > 0)>> =
+    Op::kPackedRegisters;
+
 template <class Op, ColumnAccess kAccess>
 struct WindowKernel {
   static constexpr int kThreads = kMaxWindowThreads;
-  /// Caps the registers, or is 0 for no cap. Without it, the registers of the rarely needed
-  /// walk_slow_path() would leave space for one block fewer on each SM.
-  static constexpr int kRegisters =
-      kMayOverflow<Op> && Op::kSize == 2 && kAccess == ColumnAccess::packed ? 72 : 0;
+  static constexpr int kRegisters = kAccess == ColumnAccess::packed ? kPackedRegisters<Op> : 0;
 
   WindowPlan plan;
   Op op;
