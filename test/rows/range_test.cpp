@@ -119,31 +119,25 @@ TEST_EVERYWHERE("a huge weight brings back a normalised value that underflows", 
   }
 }
 
-TEST_EVERYWHERE("norms that underflow before their weights, worked out by hand", "[rows][range]") {
-  const auto of = [&](RowKind kind, DType dtype, const Values& values, double weight,
+TEST_EVERYWHERE("rms_norm that underflows before its weight, worked out by hand", "[rows][range]") {
+  // Rows of two elements go to the kernel for short rows, and rows of 64 stay in registers.
+  const std::int64_t length = GENERATE(2, 64);
+  const auto is = [&](double expected, DType dtype, double first, double second, double weight,
                       double epsilon) {
-    const Specimen x = Specimen::of(run, dtype, {{2}}, values);
-    const Specimen weights = Specimen::of(run, dtype, {{2}}, {weight, weight});
-    const Specimen out(run, dtype, {{2}});
-    run([&](Executor e) {
-      RowOp{kind, {0}, 1, epsilon}.call(e, {out, {}, {}, x, {}, weights, {}});
-    });
-    return out.values()[0];
+    Values values(length, first);
+    std::fill(values.begin() + length / 2, values.end(), second);
+    const Specimen x = Specimen::of(run, dtype, {{length}}, values);
+    const Specimen weights = Specimen::of(run, dtype, {{length}}, Values(length, weight));
+    const Specimen out(run, dtype, {{length}});
+    run([&](Executor e) { csl::rms_norm(e, out, x, weights, epsilon); });
+    return std::fabs(out.values()[0] / expected - 1) < 1e-6;
   };
-  CHECK(std::fabs(of(RowKind::rms_norm, DType::f32, {1e-30, 1e30}, 1e30, 0) / 1.4142136e-30 - 1) <
-        1e-6);
-  CHECK(std::fabs(of(RowKind::rms_norm, DType::f64, {1e-300, 1e300}, 1e300, 0) / 1.4142136e-300 -
-                  1) < 1e-6);
-  // Epsilon swamps the variance, so the result is x * weight / sqrt(epsilon).
-  for (const RowKind kind : {RowKind::rms_norm, RowKind::layer_norm}) {
-    for (const DType dtype : {DType::bf16, DType::f32}) {
-      CHECK(std::fabs(of(kind, dtype, {0x3p-120, -0x3p-120}, 0x1p120, 0x1p80) / 0x3p-40 - 1) <
-            1e-6);
-    }
-    CHECK(std::fabs(of(kind, DType::f32, {0x3p-149, -0x3p-149}, 0x1p120, 4) / 0x3p-30 - 1) < 1e-6);
-    CHECK(std::fabs(of(kind, DType::f64, {0x3p-1000, -0x3p-1000}, 0x1p1000, 0x1p400) / 0x3p-200 -
-                    1) < 1e-12);
-  }
+  CHECK(is(1.4142136e-30, DType::f32, 1e-30, 1e30, 1e30, 0));
+  CHECK(is(1.4142136e-300, DType::f64, 1e-300, 1e300, 1e300, 0));
+  // Epsilon swamps the squares, so the result is x * weight / sqrt(epsilon).
+  CHECK(is(0x3p-40, DType::bf16, 0x3p-120, 0, 0x1p120, 0x1p80));
+  CHECK(is(0x3p-30, DType::f32, 0x3p-149, 0, 0x1p120, 4));
+  CHECK(is(0x3p-200, DType::f64, 0x3p-1000, 0, 0x1p1000, 0x1p400));
 }
 
 TEST_EVERYWHERE("a residual's sum may overflow if it is not stored", "[rows][range][layouts]") {

@@ -155,6 +155,13 @@ CSL_INLINE Bits<Size * Lanes> pack_lanes(const ElementAt& element_at) {
   return bits;
 }
 
+/// Loads a pack one element at a time, so the elements may lie at any `stride` in bytes, and need
+/// only their own alignment.
+template <int Size, int Lanes>
+CSL_INLINE Bits<Size * Lanes> load_lanes(const char* first, std::int32_t stride = Size) {
+  return pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(first + lane * stride); });
+}
+
 /// `bits`, extended with zeros to `Bytes` bytes.
 template <int Bytes, int Fewer>
 CSL_INLINE Bits<Bytes> extended(const Bits<Fewer>& bits) {

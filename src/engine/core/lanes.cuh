@@ -41,6 +41,21 @@ CSL_INLINE Bits<Bytes> map_lanes(const F& f, const Bits<Bytes>& pack, const More
       [&](int lane) { return f(widen_lane<T>(pack, lane), widen_lane<T>(more, lane)...); });
 }
 
+/// map_lanes() that first tries the fast path of `f`, if it has one (see kHasFastPath). Unlike
+/// PackOp it keeps the slow path inline, since a call makes the row kernels spill registers.
+template <class T, class F, int Bytes, class... More>
+CSL_INLINE Bits<Bytes> map_lanes_fast(const F& f, const Bits<Bytes>& pack, const More&... more) {
+  if constexpr (kHasFastPath<F, TypeList<Wide<T>, decltype(widen_lane<T>(more, 0))...>>) {
+    bool holds = true;
+    const auto fast_path = [&](auto... values) { return f.fast_path(holds, values...); };
+    const Bits<Bytes> results = map_lanes<T>(fast_path, pack, more...);
+    if (holds) {
+      return results;
+    }
+  }
+  return map_lanes<T>(f, pack, more...);
+}
+
 /// Does `total = add(total, x, position)` for the value x in each lane in turn, and returns the
 /// total. Lane 0 has the position `first`.
 template <class T, class Total, int Bytes, class Add>

@@ -130,13 +130,7 @@ struct PadPlan {
   [[nodiscard]] std::int64_t extent(int a) const { return axes[a].extent; }
 
   /// The number of elements in the output.
-  [[nodiscard]] std::int64_t count() const {
-    std::int64_t elements = 1;
-    for (int a = 0; a < rank; ++a) {
-      elements *= axes[a].extent;
-    }
-    return elements;
-  }
+  [[nodiscard]] std::int64_t count() const { return count_elements(axes, rank); }
 
   /// For for_each_piece(): the slowest axis that is longer than 1, or -1 if a walk can count the
   /// whole output.

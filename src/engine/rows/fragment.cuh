@@ -262,8 +262,7 @@ class PackedFragment : public SteppedFragment<T> {
         return [&f, target, packs...] { store_bits(target, map_lanes<T>(f, packs...)); };
       };
       return bind(load_bits<kChunkBytes>(pointer_at(position)),
-                  (kWhole ? parameters.pack(position)
-                          : parameters.misaligned_pack(position, place_.length))...);
+                  parameters.template pack<kWhole>(position)...);
     });
   }
 

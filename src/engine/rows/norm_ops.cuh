@@ -10,6 +10,7 @@
 #include "engine/core/scaled.cuh"
 #include "engine/rows/moments.cuh"
 #include "engine/rows/row_plan.hpp"
+#include "engine/rows/weighted_quotient.cuh"
 
 namespace csl::detail {
 
@@ -38,12 +39,12 @@ CSL_INLINE int fragment_exponent(const Fragment& fragment) {
 
 /// Computes (x - mean) / sqrt(variance + epsilon), or with `adds_after_root` (x - mean) /
 /// (sqrt(variance) + epsilon), and then applies the weight and the bias.
-template <class T>
+template <class T, bool kAddsResidual>
 struct StandardiseOp {
   using Element = T;
   using Real = Wide<T>;
   using State = Scaled<Moments<Real>, kNeedsScaling<T>>;
-  static constexpr int kOperands = kRowOperands;
+  static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
@@ -79,14 +80,13 @@ struct StandardiseOp {
   CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
                            const Context& context) const {
     const Moments<Real>& moments = row.value;
-    const Scale scale = reciprocal_deviation(row);
+    const Real scale = reciprocal_deviation(row);
     const Real mean = moments.origin + moments.offset;
     // `shift` makes up for the rounding of `mean`, and `factor` brings x to the units of the state.
-    const Real shift = ((mean - moments.origin) - moments.offset) * scale.of_value;
+    const Real shift = ((mean - moments.origin) - moments.offset) * scale;
     const Real factor = power_of_two<Real>(fragment.exponent() - row.exponent);
     const auto result = [&](Real x, Real weight, Real bias) {
-      const Real value = std::fma(std::fma(x, factor, -mean), scale.of_value, shift);
-      return std::fma(value, weight * scale.of_weight, bias);
+      return std::fma(std::fma(std::fma(x, factor, -mean), scale, shift), weight, bias);
     };
     // An absent bias is -0, which changes no value when it is added.
     map_weighted(fragment, result, context.template parameter<T>(kWeight, 1),
@@ -98,14 +98,6 @@ struct StandardiseOp {
     int count;
     Real distances;
     Real squares;
-  };
-
-  /// A scale as the product of two factors. Where it is so small that the normalised values would
-  /// underflow, a power of two of it is applied to the weight instead, which may be large enough to
-  /// make up for it.
-  struct Scale {
-    Real of_value;
-    Real of_weight;
   };
 
   /// The sums for the fragment's elements times `factor`. The next two functions apply `factor` in
@@ -135,7 +127,7 @@ struct StandardiseOp {
   }
 
   /// 1 / the standard deviation, with epsilon included, in the scaled units of `row.value`.
-  [[nodiscard]] CSL_INLINE Scale reciprocal_deviation(const State& row) const {
+  [[nodiscard]] CSL_INLINE Real reciprocal_deviation(const State& row) const {
     const Real variance = math::quotient<T>(row.value.squares, row.value.count);
     Real scale = 0;
     int exponent = 0;
@@ -149,17 +141,11 @@ struct StandardiseOp {
       exponent = total.exponent / 2;
     }
     if (CSL_UNLIKELY(exponent != row.exponent)) {
-      const int gap = row.exponent - exponent;
-      const int value_exponent = scaling_exponent(variance) / 2 + scaling_exponent(scale) + gap;
-      // Values are raised to about 2^-32, so that even an outlier stays below 1, and does not
-      // magnify the error of a weight that underflows.
-      const int moved = clamped(-32 - value_exponent, 0, FloatRange<Real>::kNormalExponents);
       // The scale overflows only if all elements are equal. It is kept finite because their
       // distances of 0 times infinity would be NaN.
-      return {std::fmin(std::ldexp(scale, gap + moved), FloatRange<Real>::kLargest),
-              power_of_two<Real>(-moved)};
+      scale = std::fmin(std::ldexp(scale, row.exponent - exponent), FloatRange<Real>::kLargest);
     }
-    return {scale, 1};
+    return scale;
   }
 };
 
@@ -167,12 +153,12 @@ enum class Magnitude : std::uint8_t { root_mean_square, l1, l2 };
 
 /// Divides x by its row's magnitude, and then applies the weight. Epsilon is added to the mean
 /// square, but is a lower bound for an L1 or L2 norm.
-template <class T>
+template <class T, bool kAddsResidual>
 struct RescaleOp {
   using Element = T;
   using Real = Wide<T>;
   using State = ScaledSum<T>;
-  static constexpr int kOperands = kRowOperands;
+  static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
@@ -214,30 +200,8 @@ struct RescaleOp {
       scale = divisor == 0 ? 0 : 1 / divisor;
       exponent = norm.exponent;
     }
-    // factor * scale may be out of range, so an element is multiplied first by one and then by the
-    // other. When elements are scaled down, 2^spare is moved from `scale` to `factor`, as a small
-    // element could otherwise underflow and lose bits between the two multiplications.
-    const int spare = exponent > 0 ? 28 : 0;
-    const int factor_exponent = fragment.exponent() - exponent + spare;
-    const Real factor = power_of_two<Real>(factor_exponent);
-    scale *= power_of_two<Real>(-spare);
-
-    // The normalised value of an element below `least` is subnormal, and has lost bits that a large
-    // weight would bring into view. Such an element takes a large power of two from its weight.
-    constexpr int kMoved = FloatRange<Real>::kNormalExponents;
-    const Real least = divisor * power_of_two<Real>(-kMoved) * power_of_two<Real>(exponent);
-    const Real raised_factor = power_of_two<Real>(lesser(factor_exponent, 0) + kMoved);
-    const Real weight_factor = power_of_two<Real>(greater(factor_exponent, 0) - kMoved);
-    const auto result = [&](Real x, Real weight) {
-      if constexpr (kNeedsScaling<T>) {
-        const bool underflows = std::fabs(x) < least;
-        return x * (underflows ? raised_factor : factor) * scale *
-               (underflows ? weight * weight_factor : weight);
-      } else {
-        return x * (factor * scale) * weight;
-      }
-    };
-    map_weighted(fragment, result, context.template parameter<T>(kWeight, 1));
+    map_weighted(fragment, WeightedQuotient<T>(divisor, scale, exponent - fragment.exponent()),
+                 context.template parameter<T>(kWeight, 1));
   }
 
  private:

@@ -31,7 +31,7 @@ struct RegisterRowParameter {
   }
 
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
-    return FragmentParameter<T>(address, sizeof(T), otherwise).pack(position);
+    return FragmentParameter<T>(address, sizeof(T), otherwise).template pack<true>(position);
   }
 };
 
@@ -153,9 +153,28 @@ class RegisterPacks {
       });
       return;
     }
+    // `read(k)` loads the parameters of pack k, and returns a function that maps and stores it.
+    const auto read = [&](int k) {
+      const std::uint32_t position = first_ + k * step_;
+      const auto bind = [&, k, position](const auto&... packs) {
+        return [&, k, position, packs...] {
+          store_past_l1(at(output_, position), map_lanes_fast<T>(f, packs_[k], packs...));
+        };
+      };
+      return bind(parameters.pack(position < end_ ? position : first_)...);
+    };
+    // Packs are taken in pairs. In a small call the parameters come from L2, and a thread then
+    // waits for them half as often.
+    static_assert(kRegisterPacks % 2 == 0);
     visit([&](int k, std::uint32_t position) {
-      store_past_l1(at(output_, position),
-                    map_lanes<T>(f, packs_[k], parameters.pack(position)...));
+      if (k % 2 == 0) {
+        const auto work = read(k);
+        const auto next = read(k + 1);
+        work();
+        if (position + step_ < end_) {
+          next();
+        }
+      }
     });
   }
 
@@ -187,9 +206,9 @@ class RegisterPacks {
   Bits<kChunkBytes> packs_[kRegisterPacks];
 };
 
-/// A residual takes more registers, so calls with and without one have a kernel each.
-template <class Op, bool kHasResidual>
+template <class Op>
 struct RegisterRowKernel {
+  static constexpr bool kHasResidual = Op::kOperands > kResidual;
   static constexpr int kThreads = kMaxRowThreads;
   /// Registers limit how many rows an SM has in flight, so a thread gets the fewest that avoid
   /// spills.

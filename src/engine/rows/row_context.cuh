@@ -43,7 +43,7 @@ class RowContext {
   template <class T>
   [[nodiscard]] CSL_INLINE FragmentParameter<T> parameter(RowOperand operand,
                                                           float otherwise) const {
-    return {address(operand), stride(operand), otherwise};
+    return {address(operand), stride(operand), otherwise, plan_.reads_weights_by_lanes};
   }
 
   /// The fragment of thread `rank` among the `threads` that share the segment. It is empty if the

@@ -19,6 +19,12 @@ namespace csl::detail {
 /// Each thread belongs to one thread group, and so works on one row.
 template <class Op>
 struct RowKernel : RowKernelBase<Op, Kernel::rows> {
+  /// Spills are slow here, as shared memory leaves little L1. An op with both a residual and a
+  /// large state needs more registers to avoid them.
+  static constexpr int kRegisters =
+      greater(kRowRegisters<typename Op::Element>,
+              Op::kOperands > kResidual && sizeof(typename Op::State) >= kChunkBytes ? 72 : 0);
+
   CSL_INLINE void operator()(Block block) const {
     const RowPlanBody& plan = this->plan;
     // A launch that reads the rows again starts with those that are likeliest to be in L2.

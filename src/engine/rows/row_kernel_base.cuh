@@ -32,17 +32,17 @@ struct RowKernelBase {
     return {block, plan.input.uses_tma || plan.residual.uses_tma};
   }
 
-  /// Loads the input into the first shared tile, and adds the residual if the call has one. Returns
+  /// Loads the input into the first shared tile, and adds the residual if the op has one. Returns
   /// whether any fragment may need halve_if_overflowed().
   CSL_INLINE bool load(Block block, TileLoads& loads, const Place& tile) const {
-    const int shared_tiles = has<kResidual>(tile) ? 2 : 1;
+    constexpr int kTiles = Op::kOperands > kResidual ? 2 : 1;
     CSL_NO_UNROLL
-    for (int which = 0; which < shared_tiles; ++which) {
+    for (int which = 0; which < kTiles; ++which) {
       mover<kRowInput, kResidual>(block, tile, which, which == 0 ? plan.input : plan.residual)
           .start_load(loads);
     }
     loads.wait();
-    return shared_tiles == 2 && Block::sync_or(add_tiles(block, has<kResidualSum>(tile)));
+    return kTiles == 2 && Block::sync_or(add_tiles(block, has<kResidualSum>(tile)));
   }
 
   /// Stores the first shared tile to the output, and the second to the residual sum if that is

@@ -70,6 +70,9 @@ struct RowPlanBody {
   FastDivisor near_rows;            ///< A full tile's extent along kNearRows.
   std::uint32_t segment_length;     ///< In elements, in a full tile.
   bool has_packs;                   ///< Whether segments are read in packs (PackedFragment).
+  /// Whether to read the weights and biases lane by lane even for a row in whose packs they happen
+  /// to be aligned. A warp whose rows differed in this would have to run the code for both ways.
+  bool reads_weights_by_lanes;
 
   /// The size of one shared tile. The residual's follows the input's, and the states follow both.
   std::uint32_t tile_bytes;

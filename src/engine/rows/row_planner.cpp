@@ -99,6 +99,17 @@ class PlanBuilder {
            (stride_is(kWeight, size) && stride_is(kBias, size));
   }
 
+  /// Whether each element of operand `o` lies as far into a chunk as the input's does, or else the
+  /// operand is absent.
+  [[nodiscard]] bool is_aligned_with_input(RowOperand o) const {
+    const Geometry<kRowOperands>& geometry = work_.geometry;
+    std::uintptr_t differences = geometry.address[o] - geometry.address[kRowInput];
+    for (int a = 0; a < geometry.rank; ++a) {
+      differences |= geometry.stride(o, a) - geometry.stride(kRowInput, a);
+    }
+    return geometry.address[o] == 0 || differences % kChunkBytes == 0;
+  }
+
   /// Whether to read segments in packs. They must be contiguous, and either aligned or long.
   [[nodiscard]] bool segments_have_packs(const GlobalTile& input) const {
     const int64_t segment_bytes = extent_[kAlongSegment] * input.element_size;
@@ -134,6 +145,9 @@ class PlanBuilder {
     plan_.near_rows = FastDivisor(u32(tiling_.near));
     plan_.segment_length = u32(extent_[kAlongSegment]);
     plan_.has_packs = segments_have_packs(input);
+    plan_.reads_weights_by_lanes =
+        plan_.group.subwarp_threads() < kWarpThreads && tiling_.rows() > 1 &&
+        !(is_aligned_with_input(kWeight) && is_aligned_with_input(kBias));
     const SharedTile shared(input, avoid_bank_conflicts(input));
     for (int axis = 0; axis < kTileAxes; ++axis) {
       plan_.shared_stride[axis] = u32(shared.stride[axis]);
@@ -181,12 +195,11 @@ void plan_rows(const RowWork& work, const DeviceLimits& limits, const RowLaunche
   const RowAxes axes(work.geometry);
   RowPlanBody plan{};
   RowTiling tiling;
-  int64_t most_bytes = limits.shared_bytes;
-  do {
+  shrink_to_fit(limits.shared_bytes, 1, [&](int64_t most_bytes) {
     tiling = choose_tiling(work, axes, limits, most_bytes);
     const PlanBuilder builder(plan, work, axes, tiling);
-    most_bytes = tuning::kShrinkToFit.of(most_bytes);
-  } while (plan.shared_bytes > limits.shared_bytes);
+    return plan.shared_bytes <= limits.shared_bytes;
+  });
   if (!tiling.uses_scratch) {
     launch(plan);
     return;

@@ -51,10 +51,7 @@ class RowTiler {
         choose_group_threads(tiling);
       }
     }
-    if (may_overlap() && tiling.near < axes_.near.extent &&
-        tiling.near * size_ >= 4 * kSectorBytes && tiling.near % sector_rows() == 0) {
-      tiling.overlap = sector_rows();
-    }
+    tiling.overlap = tiling.near % sector_rows() == 0 ? overlap_for(tiling.near) : 0;
     return tiling;
   }
 
@@ -83,6 +80,13 @@ class RowTiler {
     return !work_.reduces && !work_.may_be_in_place && axes_.inner.extent == 1 &&
            axes_.near.stride[kRowInput] == size_ && is_written_across() && axes_.depth.extent > 1 &&
            places % kSectorBytes != 0;
+  }
+
+  /// The rows that neighbouring tiles share, if each has about `rows` along the near axis.
+  [[nodiscard]] int64_t overlap_for(int64_t rows) const {
+    return may_overlap() && rows < axes_.near.extent
+               ? sector_overlap(rows - rows % sector_rows(), size_)
+               : 0;
   }
 
   /// The fewest rows whose inner axes together fill a whole number of sectors.
@@ -197,11 +201,9 @@ class RowTiler {
     rows = is_short ? rows : std::min(rows, kMostRows / tiling.segments());
 
     const int64_t near = axes_.near.extent;
-    const int64_t overlap =
-        may_overlap() && rows < near && rows * size_ >= 4 * kSectorBytes ? sector_rows() : 0;
+    const int64_t overlap = overlap_for(rows);
     // Spread the near axis evenly over its tiles, so that the last is not nearly empty.
-    const int64_t even =
-        ceil_div(near - overlap, ceil_div(near - overlap, rows - overlap)) + overlap;
+    const int64_t even = ceil_div(near - overlap, count_tiles(near, rows, overlap)) + overlap;
     tiling.near =
         std::min({near, rows,
                   round_up(even, std::max(sector_rows(), std::min<int64_t>(unit, kWarpThreads)))});

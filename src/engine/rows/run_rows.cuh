@@ -33,9 +33,7 @@ static bool run_rows(const RowCall& call, const Op& op) {
   const auto run = [&](const auto& body) { launch<kBuiltBackends>(target, body); };
   if (const std::optional<RegisterRowPlan> in_registers =
           plan_register_rows(*work, target.limits)) {
-    constexpr bool kMayHaveResidual = Op::kOperands > kResidual;
-    call.residual != nullptr ? run(RegisterRowKernel<Op, kMayHaveResidual>{*in_registers, op})
-                             : run(RegisterRowKernel<Op, false>{*in_registers, op});
+    run(RegisterRowKernel<Op>{*in_registers, op});
   } else {
     plan_rows(*work, target.limits, [&](const RowPlanBody& plan) {
       plan.has_short_rows ? run(ShortRowKernel<Op>{{{plan}, op}})

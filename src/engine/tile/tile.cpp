@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "csl/engine/core/tuning.hpp"
+#include "csl/engine/tile/tiling.hpp"
 
 namespace csl::detail {
 namespace {
@@ -107,9 +107,8 @@ SharedTile::SharedTile(const GlobalTile& tile, Padding padding) : bytes(tile.ele
     bytes = stride[axis] * tile.extent[axis];
     inner = axis;
   }
-  // The shared tile starts as far into a chunk as the tile does in its tensor. One more chunk
-  // follows it, since a misaligned read takes the two chunks around the bytes that it wants.
-  bytes = round_up(bytes + kChunkBytes - tile.alignment, kChunkBytes) + kChunkBytes;
+  // The shared tile starts as far into a chunk as the tile does in its tensor.
+  bytes = round_up(bytes + kChunkBytes - tile.alignment, kChunkBytes);
 }
 
 void TileCopy::assign(const GlobalTile& tile, const ByteRange& bytes, const GlobalTile& model,

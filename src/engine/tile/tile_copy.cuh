@@ -10,7 +10,6 @@
 
 #include <cstdint>
 
-#include "csl/engine/core/pack_io.cuh"
 #include "engine/tile/tile.hpp"
 #include "engine/tile/tma.cuh"
 
@@ -82,7 +81,10 @@ class TileMover {
     };
     if (!sides_agree()) {
       if (copy_.has_chunks) {
-        move_items<Items::whole_chunks, 1>([&](const Item& item) { return gather(item); }, store);
+        const auto gather = [&](const Item& item) {
+          return load_lanes<Size, kLanes>(lane_at(item, 0), copy_.level[0].shared_stride);
+        };
+        move_items<Items::whole_chunks, 1>(gather, store);
       }
     } else if (kHasTma && copy_.uses_tma) {
       visit_runs<Items::whole_chunks>([&](char* global, std::uint32_t shared, int bytes) {
@@ -150,17 +152,6 @@ class TileMover {
   /// Where the shared tile has one lane of an item.
   [[nodiscard]] CSL_INLINE char* lane_at(const Item& item, int lane) const {
     return block_.shared(item.shared + lane * copy_.level[0].shared_stride);
-  }
-
-  /// Reads a chunk of the tensor from a shared tile in which its elements are strided or
-  /// misaligned.
-  [[nodiscard]] CSL_INLINE Bits<kChunkBytes> gather(const Item& item) const {
-    if (copy_.level[0].shared_stride != Size) {
-      return pack_lanes<Size, kLanes>(
-          [&](int lane) { return load_bits<Size>(lane_at(item, lane)); });
-    }
-    const std::uint32_t misalignment = item.shared % kChunkBytes;
-    return read_across_chunks(block_.shared(item.shared - misalignment), misalignment);
   }
 
   /// Finds run `index` along level 1 of a *sheet*, which is the runs that share their indices on

@@ -1,12 +1,13 @@
 #pragma once
 
 // Splits the axes of a call into tiles, and finds a tile by its number. The planner calls start()
-// and then add() for each axis. A kernel calls first() and advance(), which reads a tile's number
-// as one digit for each axis that has several tiles.
+// and then add() for each axis. A kernel calls first() and advance(). The last tile along an
+// axis is shortened to fit.
 
 #include <cstdint>
 #include <limits>
 
+#include "csl/engine/tile/tiling.hpp"
 #include "engine/tile/tile.hpp"
 
 namespace csl::detail {
@@ -28,7 +29,7 @@ class TileGrid {
 
   /// Begins a grid of a single tile with the extents `tile`, at the geometry's addresses.
   void start(const Geometry<N>& geometry, const PerTileAxis& tile) {
-    rank_ = 0;
+    splits_.clear();
     for (int o = 0; o < N; ++o) {
       first_.address[o] = geometry.address[o];
     }
@@ -39,16 +40,13 @@ class TileGrid {
 
   /// Adds an axis, slower than those before it, and returns the number of tiles along it.
   /// `tile_axis` says which of the tile's axes it is. It is -1 for any other axis, which has a tile
-  /// for each index.
-  ///
-  /// Where runs are misaligned, neighbouring tiles may share `overlap` elements, a sector's worth.
-  /// Each sector can then be stored whole by one tile, which is much faster than in two pieces.
+  /// for each index. `overlap` is 0, or else from sector_overlap().
   std::int64_t add(const Axis& axis, int tile_axis, std::int64_t overlap = 0) {
-    const std::int64_t each = tile_axis < 0 ? 1 : first_.counts[tile_axis] - overlap;
-    const std::int64_t tiles = ceil_div(axis.extent - overlap, each);
+    const std::int64_t tile = tile_axis < 0 ? 1 : first_.counts[tile_axis];
+    const std::int64_t each = tile - overlap;
+    const std::int64_t tiles = count_tiles(axis.extent, tile, overlap);
     if (tiles > 1) {
-      Split& split = splits_[rank_++];
-      split.tiles = FastDivisor(u32(lesser<std::int64_t>(tiles, std::numeric_limits<int>::max())));
+      Split& split = splits_.add(tiles);
       split.tile_axis = tile_axis;
       split.overlapped = overlap > 0 ? u32(tiles - 2) : 0;
       split.last_count = u32(axis.extent - (tiles - 1) * each);
@@ -60,12 +58,12 @@ class TileGrid {
   }
 
   /// The number of axes so far that have more than one tile.
-  [[nodiscard]] CSL_INLINE int rank() const { return rank_; }
+  [[nodiscard]] CSL_INLINE int rank() const { return splits_.rank(); }
 
   /// The alignment of every tile's first element in an operand.
   [[nodiscard]] std::int64_t alignment(int o) const {
     std::int64_t bytes = alignment_of(first_.address[o], kChunkBytes);
-    for (int a = 0; a < rank_; ++a) {
+    for (int a = 0; a < rank(); ++a) {
       bytes = alignment_of(splits_[a].step[o], bytes);
     }
     return bytes;
@@ -89,11 +87,7 @@ class TileGrid {
   template <int Used>
   [[nodiscard]] CSL_INLINE TilePlace<Used> advance(TilePlace<Used> place, std::uint32_t number,
                                                    int begin, int end) const {
-    CSL_NO_UNROLL
-    for (int a = begin; a < end; ++a) {
-      const Split& split = splits_[a];
-      const std::uint32_t index = number % split.tiles;
-      number = number / split.tiles;
+    splits_.visit_digits(number, begin, end, [&](const Split& split, std::uint32_t index) {
       CSL_UNROLL
       for (int o = 0; o < Used; ++o) {
         place.address[o] += index * split.step[o];
@@ -105,7 +99,7 @@ class TileGrid {
           place.counts[axis] = axis == split.tile_axis ? split.last_count : place.counts[axis];
         }
       }
-    }
+    });
     return place;
   }
 
@@ -120,8 +114,7 @@ class TileGrid {
   };
 
   TilePlace<N> first_;
-  int rank_;
-  Split splits_[kMaxRank];
+  SplitAxes<Split> splits_;
 };
 
 /// Returns `tiles`, or throws if it is too large: kernels count blocks, and the tiles of one block,

@@ -130,11 +130,10 @@ WindowPlan plan_windows(const WindowWork& work, const DeviceLimits& limits, bool
                         bool may_use_wide) {
   WindowTiling tiling(work, limits, may_pack, may_use_wide);
   WindowPlan plan{};
-  int64_t most = std::min(limits.shared_bytes, tuning::kMostWindowTileBytes);
-  do {
+  shrink_to_fit(std::min(limits.shared_bytes, tuning::kMostWindowTileBytes), 1, [&](int64_t most) {
     PlanBuilder(work, tiling).fill_in(plan, tiling.choose(most));
-    most = tuning::kShrinkToFit.of(most);
-  } while (plan.shared_bytes > limits.shared_bytes);
+    return plan.shared_bytes <= limits.shared_bytes;
+  });
   return plan;
 }
 

@@ -10,15 +10,16 @@ using detail::Magnitude;
 using detail::RowCall;
 constexpr auto kElements = RowCall::Result::elements;
 
+template <bool kAddsResidual = false>
 void run(const RowCall& call, Magnitude magnitude, double epsilon) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
-    run_rows(call,
-             detail::RescaleOp<T>{magnitude,
-                                  detail::scaled_epsilon<T>(
-                                      epsilon, magnitude == Magnitude::root_mean_square ? 2 : 1),
-                                  1 / static_cast<Wide<T>>(call.row_length())});
+    run_rows(call, detail::RescaleOp<T, kAddsResidual>{
+                       magnitude,
+                       detail::scaled_epsilon<T>(epsilon,
+                                                 magnitude == Magnitude::root_mean_square ? 2 : 1),
+                       1 / static_cast<Wide<T>>(call.row_length())});
   });
 }
 
@@ -43,9 +44,9 @@ void add_rms_norm(Executor executor, const AnySpan& out, const AnySpan& sum, con
                   const AnyView& residual, const AnyView& weight, double epsilon, Axis axis,
                   const AnySpan& scratch) {
   const char* const op = "add_rms_norm";
-  run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch, &weight,
-       nullptr, &residual, &sum},
-      Magnitude::root_mean_square, epsilon);
+  run<true>({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch,
+             &weight, nullptr, &residual, &sum},
+            Magnitude::root_mean_square, epsilon);
 }
 
 void l1_normalize(Executor executor, const AnySpan& out, const AnyView& x, Axis axis,

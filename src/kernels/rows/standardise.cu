@@ -10,13 +10,14 @@ namespace {
 using detail::RowCall;
 constexpr auto kElements = RowCall::Result::elements;
 
+template <bool kAddsResidual = false>
 void run(const RowCall& call, double epsilon, bool adds_after_root = false) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
     run_rows(call,
-             detail::StandardiseOp<T>{detail::scaled_epsilon<T>(epsilon, adds_after_root ? 1 : 2),
-                                      adds_after_root});
+             detail::StandardiseOp<T, kAddsResidual>{
+                 detail::scaled_epsilon<T>(epsilon, adds_after_root ? 1 : 2), adds_after_root});
   });
 }
 
@@ -66,9 +67,9 @@ void add_layer_norm(Executor executor, const AnySpan& out, const AnySpan& sum, c
                     const AnyView& residual, const AnyView& weight, const AnyView& bias,
                     double epsilon, Axis axis, const AnySpan& scratch) {
   const char* const op = "add_layer_norm";
-  run({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch, &weight,
-       &bias, &residual, &sum},
-      epsilon);
+  run<true>({op, executor, kElements, out, x, detail::trailing_axes(op, axis, x.rank()), scratch,
+             &weight, &bias, &residual, &sum},
+            epsilon);
 }
 
 void group_norm(Executor executor, const AnySpan& out, const AnyView& x, std::int64_t groups,

@@ -77,6 +77,16 @@ class MergedAxes {
   MergedAxis axes_[kMaxRank];
 };
 
+/// The product of the extents of the first `rank` axes.
+template <class Axis>
+std::int64_t count_elements(const Axis* axes, int rank) {
+  std::int64_t elements = 1;
+  for (int a = 0; a < rank; ++a) {
+    elements *= axes[a].extent;
+  }
+  return elements;
+}
+
 /// The most bytes, up to `cap`, of one tensor's neighbouring elements that can move as one aligned
 /// vector. The tensor has `extent` elements of `size` bytes along axis 0, and `stride(a)` gives its
 /// strides in bytes. For several tensors, pass the result for one as the `cap` of the next.

@@ -68,13 +68,7 @@ struct Geometry {
   [[nodiscard]] std::int64_t stride(std::size_t o, int axis) const { return axes[axis].stride[o]; }
 
   /// The number of elements in the shape.
-  [[nodiscard]] std::int64_t count() const {
-    std::int64_t elements = 1;
-    for (int a = 0; a < rank; ++a) {
-      elements *= axes[a].extent;
-    }
-    return elements;
-  }
+  [[nodiscard]] std::int64_t count() const { return count_elements(axes, rank); }
 
   /// The range of addresses that an operand spans.
   [[nodiscard]] CSL_OUTLINED ByteRange bytes(std::size_t o) const {

@@ -118,12 +118,6 @@ class MapBuilder {
   std::int64_t next_stride_ = 0;  ///< The stride at which a next axis needs no level.
 };
 
-/// The stride that a shared tile uses for a tensor's `stride`: the least, from `least` up, that
-/// equals it modulo a chunk. Aligned chunks of the tensor are then aligned in shared memory too.
-constexpr std::int64_t congruent_stride(std::int64_t stride, std::int64_t least) {
-  return least + ((stride - least) & (kChunkBytes - 1));
-}
-
 /// Maps an offset in a shared tile to where that byte is stored. The chunks within each 128 bytes
 /// are permuted, by an XOR with the three bits of the offset from bit 4 + shift up, so that threads
 /// whose offsets are a power of two apart use different banks.

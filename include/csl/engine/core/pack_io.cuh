@@ -85,15 +85,6 @@ class PackSlot {
   int to_;
 };
 
-/// Reads the 16 bytes that start `misalignment` bytes into the chunk at `chunk`, by loading that
-/// chunk and the next. Both must be readable.
-///
-/// This takes fewer loads than MisalignedPack, but more registers and instructions. So it is for
-/// data in shared memory or L1, whose speed is set by the number of loads.
-CSL_INLINE Bits<kChunkBytes> read_across_chunks(const char* chunk, std::uint32_t misalignment) {
-  return bytes_from<kChunkBytes>(load_bits<2 * kChunkBytes>(chunk), misalignment % kChunkBytes);
-}
-
 /// A pack whose loads may still be in flight. A misaligned pack of 1- or 2-byte elements is fetched
 /// as the aligned 32-bit words that cover it. They are shifted into place only in pack(), so the
 /// thread does not wait for them until it needs the values.
@@ -176,8 +167,7 @@ CSL_INLINE MisalignedPack<Size, Lanes> read_contiguous(const Region& input, std:
   } else if (Size < 4 && pack.fits(input, offset)) {
     pack.fetch(input.base, offset);
   } else {
-    pack.assign(
-        pack_lanes<Size, Lanes>([&](int lane) { return load_bits<Size>(address + lane * Size); }));
+    pack.assign(load_lanes<Size, Lanes>(address));
   }
   return pack;
 }

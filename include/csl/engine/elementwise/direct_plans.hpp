@@ -67,11 +67,11 @@ CSL_OUTLINED std::uint32_t prefetch_distance(const Geometry<N>& geometry, std::s
 }
 
 /// Whether all of an operand's runs are contiguous, and consist of whole packs that are aligned for
-/// their loads or stores.
+/// their loads or stores. `run` is the length of its leading run.
 template <std::size_t N>
-bool has_aligned_packs(const Geometry<N>& geometry, std::size_t o, int lanes) {
+bool has_aligned_packs(const Geometry<N>& geometry, std::size_t o, std::int64_t run, int lanes) {
   const auto access_bytes = lesser<std::int64_t>(lanes * geometry.element_size[o], kChunkBytes);
-  return geometry.is_dense(o) && (geometry.leading_run(o).second & (lanes - 1)) == 0 &&
+  return geometry.is_dense(o) && (run & (lanes - 1)) == 0 &&
          geometry.run_alignment(o, access_bytes) == access_bytes;
 }
 
@@ -217,7 +217,7 @@ struct StridedPlan {
     if (!geometry.is_dense(o)) {
       return Access::gather;
     }
-    if (output_is_aligned && has_aligned_packs(geometry, o, lanes)) {
+    if (output_is_aligned && has_aligned_packs(geometry, o, run, lanes)) {
       return Access::aligned;
     }
     return geometry.element_size[o] < 4 ? Access::shifted : Access::gather;

@@ -58,10 +58,7 @@ struct PairedBody {
       return all([](const char* address) { return splat<kBytes>(load_bits<Size>(address)); });
     }
     const auto stepped = [&](std::int32_t step) {
-      return all([&](const char* address) {
-        return pack_lanes<Size, kLanes>(
-            [&](int lane) { return load_bits<Size>(address + lane * step); });
-      });
+      return all([&](const char* address) { return load_lanes<Size, kLanes>(address, step); });
     };
     // A constant stride folds into each load's address at no cost. The stride of RGB bytes gets a
     // case of its own, since they need that saving most.

@@ -36,7 +36,7 @@ struct PairedPlan {
     for (std::size_t o = 0; o < N; ++o) {
       const std::int64_t run = geometry.leading_run(o).second;
       suits = suits && (geometry.is_dense(o)
-                            ? has_aligned_packs(geometry, o, lanes)
+                            ? has_aligned_packs(geometry, o, run, lanes)
                             : (run & (lanes - 1)) == 0 && std::abs(geometry.stride(o, 0)) * lanes <=
                                                               tuning::kSteppedPackBytes);
       // Short runs are better read through tiles, and written by the strided kernel.

@@ -16,7 +16,7 @@
 
 namespace csl::detail {
 
-/// Where the tile of block `index` lies, and which of its elements that block writes. Tiles may
+/// Where the tile of block `number` lies, and which of its elements that block writes. Tiles may
 /// overlap, so a block skips the rows before `first_row`, and the columns outside [begin, end).
 template <std::size_t N>
 struct TileBounds {
@@ -29,18 +29,15 @@ struct TileBounds {
   std::uint32_t begin_mask = 0;
   std::uint32_t end_mask = 0;
 
-  CSL_INLINE TileBounds(const TiledPlan<N>& plan, std::uint32_t index) : end(plan.row_length) {
+  CSL_INLINE TileBounds(const TiledPlan<N>& plan, std::uint32_t number) : end(plan.row_length) {
     CSL_UNROLL
     for (std::size_t o = 0; o < N; ++o) {
       offset[o] = plan.origin[o];
     }
-    CSL_NO_UNROLL
-    for (int a = 0; a < plan.grid_rank; ++a) {
-      const GridAxis<N>& axis = plan.grid[a];
-      const std::uint32_t wanted = index % axis.tiles * axis.step;
+    const auto move_along = [&](const GridAxis<N>& axis, std::uint32_t index) {
+      const std::uint32_t wanted = index * axis.step;
       // The last tile is moved back to fit, and so overlaps its neighbour by `wanted - start`.
       const std::uint32_t start = lesser(wanted, axis.last_start);
-      index = index / axis.tiles;
       CSL_UNROLL
       for (std::size_t o = 0; o < N; ++o) {
         offset[o] += start * axis.stride[o];
@@ -53,7 +50,8 @@ struct TileBounds {
         begin_mask = wanted == 0 ? 0 : plan.boundary_mask;
         end_mask = last ? 0 : plan.boundary_mask;
       }
-    }
+    };
+    plan.grid.visit_digits(number, 0, plan.grid.rank(), move_along);
   }
 };
 

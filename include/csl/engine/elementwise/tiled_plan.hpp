@@ -24,6 +24,7 @@
 
 #include "csl/engine/core/index_map.hpp"
 #include "csl/engine/tile/tile_input.hpp"
+#include "csl/engine/tile/tiling.hpp"
 #include "csl/runtime/dry_run.hpp"
 
 namespace csl::detail {
@@ -58,9 +59,8 @@ struct TiledPlan {
   TileMap row_in_output;  ///< Where a row starts, in bytes from the tile's lowest address.
 
   std::uint32_t origin[N];  ///< The first tile's lowest address, as an offset in each region.
-  int grid_rank;            ///< How many entries of `grid` are used.
   TileInput inputs[N - 1];
-  GridAxis<N> grid[kMaxRank];  ///< Consecutive blocks move along the first of these.
+  SplitAxes<GridAxis<N>> grid;  ///< Consecutive blocks move along the first of these.
 
   [[nodiscard, gnu::cold]] std::string describe() const {
     std::string words = text("output in runs of ", row_length);

@@ -98,10 +98,8 @@ class TilePlanner {
     return repeats && in_place;
   }
 
-  /// Chooses the distance between tiles on each axis, which is usually the tile's extent. But if
-  /// the output's rows start inside sectors, tiles overlap by a sector and hand each row over on a
-  /// sector boundary: two blocks that each write part of a sector cost more than reading a little
-  /// twice. They do not if the overlap would be too much of the tile.
+  /// Chooses the distance between tiles on each axis, which is usually the tile's extent. It is
+  /// less where tiles overlap; see sector_overlap().
   void choose_steps() {
     for (int a = 0; a < geometry_.rank; ++a) {
       steps_[a] = shape_[a];
@@ -111,14 +109,8 @@ class TilePlanner {
     if (a < 0 || !shape_.starts_inside_sectors(a + 1)) {
       return;
     }
-    const std::int64_t stride = geometry_.stride(0, a);
-    const std::int64_t granule = kSectorBytes / alignment_of(stride, kSectorBytes);
-    const std::int64_t step =
-        (shape_[a] - ceil_div<std::int64_t>(kSectorBytes, stride)) / granule * granule;
-    if (shape_[a] - step <= tuning::kMostTileOverlap.of(shape_[a])) {
-      steps_[a] = step;
-      plan_.boundary_mask = kSectorBytes - 1;
-    }
+    steps_[a] -= sector_overlap(shape_[a], geometry_.stride(0, a));
+    plan_.boundary_mask = steps_[a] < shape_[a] ? kSectorBytes - 1 : 0;
   }
 
   /// The order in which block numbers run over the axes that have several tiles, fastest first.
@@ -155,13 +147,12 @@ class TilePlanner {
 
   void plan_grid() {
     plan_.blocks = 1;
-    plan_.grid_rank = 0;
+    plan_.grid.clear();
     for (const int a : grid_order()) {
-      const std::int64_t last_start = geometry_.axes[a].extent - shape_[a];
-      GridAxis<N>& axis = plan_.grid[plan_.grid_rank++];
-      axis.tiles = FastDivisor(u32(ceil_div(last_start, steps_[a]) + 1));
+      const std::int64_t extent = geometry_.axes[a].extent;
+      GridAxis<N>& axis = plan_.grid.add(count_tiles(extent, shape_[a], shape_[a] - steps_[a]));
       axis.step = u32(steps_[a]);
-      axis.last_start = u32(last_start);
+      axis.last_start = u32(extent - shape_[a]);
       axis.columns_per_index =
           a == out_run_.open_axis ? u32(geometry_.stride(0, a) / geometry_.element_size[0]) : 0;
       axis.rows_per_index = is_slowest_row_axis(a) ? u32(rows_ / shape_[a]) : 0;
@@ -279,13 +270,10 @@ bool plan_tiles(const Geometry<N>& geometry, int lanes, const DeviceLimits& limi
                                 .has_run_below(tuning::kGoodRunBytes);
     bytes = needs_more ? tuning::kLargeTileBytes : tuning::kTileBytes;
   }
-  for (; bytes >= tuning::kMinTileBytes; bytes = tuning::kShrinkToFit.of(bytes)) {
-    const TileShape<N> shape(geometry, bytes / element_bytes);
-    if (TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits))) {
-      return true;
-    }
-  }
-  return false;
+  return shrink_to_fit(bytes, tuning::kMinTileBytes, [&](std::int64_t tile_bytes) {
+    const TileShape<N> shape(geometry, tile_bytes / element_bytes);
+    return TilePlanner<N>(geometry, shape, lanes, plan).build(tuning::most_tile_bytes(limits));
+  });
 }
 
 }  // namespace csl::detail

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "csl/engine/tile/tile_input.hpp"
+#include "csl/engine/tile/tiling.hpp"
 
 namespace csl::detail {
 
