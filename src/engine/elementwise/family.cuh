@@ -3,11 +3,11 @@
 // Instantiates the library's elementwise ops. A source file lists its ops as a Family, and those
 // whose elements have the same sizes share their kernels (see OneOf):
 //
-//     struct Ops : Family<Ops, Unary<FloatTypes, fn::Elu, fn::Celu>> {};
-//     Ops::run<fn::Elu>("elu", executor, out, x, alpha);
+//     struct EluOps : Family<EluOps, Unary<FloatTypes, fn::Elu, fn::Celu>> {};
+//     EluOps::run<fn::Elu>("elu", executor, out, x, alpha);
 //
 // A shared kernel takes as many registers as its most demanding op, so the ops of a family should
-// cost about the same.
+// cost about the same. The files of a folder may be compiled as one, so each names its own family.
 
 #include <tuple>
 #include <type_traits>

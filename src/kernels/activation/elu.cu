@@ -3,23 +3,23 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::Elu, fn::Selu, fn::Celu>> {};
+struct EluOps : detail::Family<EluOps, detail::Unary<FloatTypes, fn::Elu, fn::Selu, fn::Celu>> {};
 
 }  // namespace
 
 void elu(Executor executor, const AnySpan& out, const AnyView& x, double alpha) {
-  Ops::run<fn::Elu>("elu", executor, out, x, alpha);
+  EluOps::run<fn::Elu>("elu", executor, out, x, alpha);
 }
 
 void selu(Executor executor, const AnySpan& out, const AnyView& x, double alpha, double gamma) {
-  Ops::run<fn::Selu>("selu", executor, out, x, alpha, gamma);
+  EluOps::run<fn::Selu>("selu", executor, out, x, alpha, gamma);
 }
 
 void celu(Executor executor, const AnySpan& out, const AnyView& x, double alpha) {
   if (alpha == 0) {
     detail::fail(ErrorCode::invalid_argument, "celu", "alpha is 0");
   }
-  Ops::run<fn::Celu>("celu", executor, out, x, alpha);
+  EluOps::run<fn::Celu>("celu", executor, out, x, alpha);
 }
 
 }  // namespace csl

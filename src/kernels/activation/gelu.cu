@@ -3,16 +3,16 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::Gelu, fn::GeluTanh>> {};
+struct GeluOps : detail::Family<GeluOps, detail::Unary<FloatTypes, fn::Gelu, fn::GeluTanh>> {};
 
 }  // namespace
 
 void gelu(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Gelu>("gelu", executor, out, x);
+  GeluOps::run<fn::Gelu>("gelu", executor, out, x);
 }
 
 void gelu_tanh(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::GeluTanh>("gelu_tanh", executor, out, x);
+  GeluOps::run<fn::GeluTanh>("gelu_tanh", executor, out, x);
 }
 
 }  // namespace csl

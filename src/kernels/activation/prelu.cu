@@ -3,12 +3,12 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Binary<FloatTypes, fn::Prelu>> {};
+struct PreluOps : detail::Family<PreluOps, detail::Binary<FloatTypes, fn::Prelu>> {};
 
 }  // namespace
 
 void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope) {
-  Ops::run<fn::Prelu>("prelu", executor, out, x, slope);
+  PreluOps::run<fn::Prelu>("prelu", executor, out, x, slope);
 }
 
 void prelu(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& slope,

@@ -3,13 +3,13 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Binary<FloatTypes, fn::Axpby>> {};
+struct AxpbyOps : detail::Family<AxpbyOps, detail::Binary<FloatTypes, fn::Axpby>> {};
 
 }  // namespace
 
 void axpby(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& y, double a,
            double b) {
-  Ops::run<fn::Axpby>("axpby", executor, out, x, y, a, b);
+  AxpbyOps::run<fn::Axpby>("axpby", executor, out, x, y, a, b);
 }
 
 }  // namespace csl

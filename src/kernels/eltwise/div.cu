@@ -3,12 +3,12 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Ordered<NumberTypes, fn::Div>> {};
+struct DivOps : detail::Family<DivOps, detail::Ordered<NumberTypes, fn::Div>> {};
 
 }  // namespace
 
 void div(Executor executor, const AnySpan& out, const ViewOrScalar& a, const ViewOrScalar& b) {
-  Ops::run<fn::Div>("div", executor, out, a, b);
+  DivOps::run<fn::Div>("div", executor, out, a, b);
 }
 
 }  // namespace csl

@@ -3,16 +3,17 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Commutative<NumberTypes, fn::Max, fn::Min>> {};
+struct ExtremesOps
+    : detail::Family<ExtremesOps, detail::Commutative<NumberTypes, fn::Max, fn::Min>> {};
 
 }  // namespace
 
 void max(Executor executor, const AnySpan& out, const ViewOrScalar& a, const ViewOrScalar& b) {
-  Ops::run<fn::Max>("max", executor, out, a, b);
+  ExtremesOps::run<fn::Max>("max", executor, out, a, b);
 }
 
 void min(Executor executor, const AnySpan& out, const ViewOrScalar& a, const ViewOrScalar& b) {
-  Ops::run<fn::Min>("min", executor, out, a, b);
+  ExtremesOps::run<fn::Min>("min", executor, out, a, b);
 }
 
 }  // namespace csl

@@ -3,16 +3,17 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Unary<FloatTypes, fn::IsNan, fn::IsInf>> {};
+struct ClassifyOps : detail::Family<ClassifyOps, detail::Unary<FloatTypes, fn::IsNan, fn::IsInf>> {
+};
 
 }  // namespace
 
 void isnan(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::IsNan>("isnan", executor, out, x);
+  ClassifyOps::run<fn::IsNan>("isnan", executor, out, x);
 }
 
 void isinf(Executor executor, const AnySpan& out, const AnyView& x, bool negative, bool positive) {
-  Ops::run<fn::IsInf>("isinf", executor, out, x, negative, positive);
+  ClassifyOps::run<fn::IsInf>("isinf", executor, out, x, negative, positive);
 }
 
 }  // namespace csl

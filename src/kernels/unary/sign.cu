@@ -3,33 +3,33 @@
 namespace csl {
 namespace {
 
-struct Ops : detail::Family<Ops, detail::Unary<NumberTypes, fn::Abs, fn::Neg, fn::Sign>,
-                            detail::Unary<FloatTypes, fn::Floor, fn::Ceil, fn::Round>> {};
+struct SignOps : detail::Family<SignOps, detail::Unary<NumberTypes, fn::Abs, fn::Neg, fn::Sign>,
+                                detail::Unary<FloatTypes, fn::Floor, fn::Ceil, fn::Round>> {};
 
 }  // namespace
 
 void abs(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Abs>("abs", executor, out, x);
+  SignOps::run<fn::Abs>("abs", executor, out, x);
 }
 
 void neg(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Neg>("neg", executor, out, x);
+  SignOps::run<fn::Neg>("neg", executor, out, x);
 }
 
 void sign(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Sign>("sign", executor, out, x);
+  SignOps::run<fn::Sign>("sign", executor, out, x);
 }
 
 void floor(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Floor>("floor", executor, out, x);
+  SignOps::run<fn::Floor>("floor", executor, out, x);
 }
 
 void ceil(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Ceil>("ceil", executor, out, x);
+  SignOps::run<fn::Ceil>("ceil", executor, out, x);
 }
 
 void round(Executor executor, const AnySpan& out, const AnyView& x) {
-  Ops::run<fn::Round>("round", executor, out, x);
+  SignOps::run<fn::Round>("round", executor, out, x);
 }
 
 }  // namespace csl

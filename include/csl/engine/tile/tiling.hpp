@@ -24,11 +24,12 @@ constexpr std::int64_t congruent_stride(std::int64_t stride, std::int64_t least)
 /// than reading a little twice.
 ///
 /// Returns the indices to share along an axis on which a tile has `extent` of them, `stride` bytes
-/// apart. Tiles then start a whole number of sectors apart. It returns 0 if the overlap would be too
-/// much of a tile.
+/// apart. Tiles then start a whole number of sectors apart. It returns 0 if the overlap would be
+/// too much of a tile.
 inline std::int64_t sector_overlap(std::int64_t extent, std::int64_t stride) {
   const std::int64_t granule = kSectorBytes / alignment_of(stride, kSectorBytes);
-  const std::int64_t step = (extent - ceil_div<std::int64_t>(kSectorBytes, stride)) / granule * granule;
+  const std::int64_t step =
+      (extent - ceil_div<std::int64_t>(kSectorBytes, stride)) / granule * granule;
   return extent - step <= tuning::kMostTileOverlap.of(extent) ? extent - step : 0;
 }
 
@@ -67,7 +68,8 @@ class SplitAxes {
   [[nodiscard]] CSL_INLINE int rank() const { return rank_; }
   const Axis& operator[](int a) const { return axes_[a]; }
 
-  /// Calls `visit(axis, index)` for each axis from `begin` up to `end`, with the digits of `number`.
+  /// Calls `visit(axis, index)` for each axis from `begin` up to `end`, with the digits of
+  /// `number`.
   template <class Visit>
   CSL_INLINE void visit_digits(std::uint32_t number, int begin, int end, const Visit& visit) const {
     CSL_NO_UNROLL

@@ -1,0 +1,35 @@
+# Sets `result` to the files of src/kernels that match any of the further arguments.
+function(csl_find_kernels result)
+  set(files "")
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB_RECURSE matches CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/${pattern}.cu)
+    if(NOT matches)
+      message(FATAL_ERROR "CSL_KERNELS has '${pattern}', but there is no src/kernels/${pattern}.cu")
+    endif()
+    list(APPEND files ${matches})
+  endforeach()
+  list(REMOVE_DUPLICATES files)
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# In the list named `kernels`, replaces the files of each folder by one that includes them all.
+# nvcc parses a file's headers three times, which takes as long as compiling a small family of ops.
+# The files of chain/ and rows/ stay apart, since they are the slowest and should run in parallel.
+# CMake's own UNITY_BUILD takes CUDA files only from version 3.31.
+function(csl_join_kernels kernels)
+  set(files ${${kernels}})
+  foreach(folder IN ITEMS activation eltwise logic movement quantize unary windows)
+    set(pattern "/src/kernels/${folder}/[^/]+$")
+    set(members ${files})
+    list(FILTER members INCLUDE REGEX ${pattern})
+    if(members)
+      list(TRANSFORM members REPLACE "(.+)" "#include \"\\1\"\n")
+      list(JOIN members "" includes)
+      set(joined ${PROJECT_BINARY_DIR}/unity/${folder}.cu)
+      file(CONFIGURE OUTPUT ${joined} CONTENT "@includes@" @ONLY)
+      list(FILTER files EXCLUDE REGEX ${pattern})
+      list(APPEND files ${joined})
+    endif()
+  endforeach()
+  set(${kernels} ${files} PARENT_SCOPE)
+endfunction()
