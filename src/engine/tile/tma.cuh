@@ -30,9 +30,9 @@ class TileLoads {
   /// Every thread constructs one, once in a kernel. start_tma() may be called only if `uses_tma`.
   CSL_INLINE TileLoads(Block block, bool uses_tma)
       : block_(block), barrier_{block, block.shared_begin()}, uses_tma_(kHasTma && uses_tma) {
-    // Every warp runs the __syncwarp(), though only the first needs it. After a warp barrier in a
-    // branch on the thread's number, ptxas stops using uniform registers for addresses, which costs
-    // up to a tenth of the time.
+    // Every warp runs the __syncwarp(), though only the first needs it. In a branch on the thread's
+    // number it changes how ptxas allocates registers. The row kernels then take up to a fifth
+    // longer, and the window kernels need fewer registers but are no faster.
     if (uses_tma_) {
       if (block.thread() == 0) {
         barrier_.init(kWarpThreads);
