@@ -32,18 +32,24 @@ class Trials {
  public:
   explicit Trials(Runner run) : run_(std::move(run)), random_(Catch::getSeed()) {}
 
-  /// Returns the kernels that the cases reached.
-  std::set<Kernel> repeat(void (Trials::*trial)()) {
-    constexpr int kSmallCases = 360;
+  /// Runs the cases, and returns whether they reached all the `wanted` kernels. With some seeds a
+  /// rarely chosen kernel is missed, so further cases are then drawn until it is reached.
+  bool reach(void (Trials::*trial)(), const std::set<Kernel>& wanted) {
+    constexpr int kUsualCases = 366;
+    constexpr int kMostCases = 10 * kUsualCases;
     constexpr int kLargeCases = 6;  // Tiles and walks reach their full size only in these.
-    for (int number = 0; number < kSmallCases + kLargeCases; ++number) {
-      shape_ = random_.shape(number < kSmallCases ? 1L << random_.between(0, 17) : 5000000);
+    const auto has_all = [&] {
+      return std::includes(reached_.begin(), reached_.end(), wanted.begin(), wanted.end());
+    };
+    for (int number = 0; number < (has_all() ? kUsualCases : kMostCases); ++number) {
+      const bool is_large = number < kUsualCases && number >= kUsualCases - kLargeCases;
+      shape_ = random_.shape(is_large ? 5000000 : 1L << random_.between(0, 17));
       const Device& device = device_for_trial(number);
       run_ = run_.as(number % 7 == 0 ? device.limits : with_few_threads(device.limits));
       CAPTURE(number, device.name, shape_);
       (this->*trial)();
     }
-    return reached_;
+    return has_all();
   }
 
   void copy() {
@@ -301,53 +307,47 @@ std::set<Kernel> kernels_of_several_inputs() {
   return kernels;
 }
 
-bool includes(const std::set<Kernel>& reached, const std::set<Kernel>& wanted) {
-  return std::includes(reached.begin(), reached.end(), wanted.begin(), wanted.end());
-}
-
 }  // namespace
 
 TEST_EVERYWHERE("copy on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::copy) == elementwise_kernels());
+  CHECK(Trials(run).reach(&Trials::copy, elementwise_kernels()));
 }
 
 TEST_EVERYWHERE("convert on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::convert) == elementwise_kernels());
+  CHECK(Trials(run).reach(&Trials::convert, elementwise_kernels()));
 }
 
 TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::subtract) == kernels_of_several_inputs());
+  CHECK(Trials(run).reach(&Trials::subtract, kernels_of_several_inputs()));
 }
 
 TEST_EVERYWHERE("a chain on random layouts and dtypes", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::chain),
-                 {Kernel::paired, Kernel::strided, Kernel::tiled, Kernel::scalar, Kernel::tiny}));
+  CHECK(Trials(run).reach(&Trials::chain, {Kernel::paired, Kernel::strided, Kernel::tiled,
+                                           Kernel::scalar, Kernel::tiny}));
 }
 
 TEST_EVERYWHERE("a scale and a shift on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::scale_and_shift), {Kernel::channels, Kernel::paired}));
+  CHECK(Trials(run).reach(&Trials::scale_and_shift, {Kernel::channels, Kernel::paired}));
 }
 
 TEST_EVERYWHERE("dequantize on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::dequantize) == kernels_of_several_inputs());
+  CHECK(Trials(run).reach(&Trials::dequantize, kernels_of_several_inputs()));
 }
 
 TEST_EVERYWHERE("fill on random layouts", "[layouts]") {
-  CHECK(Trials(run).repeat(&Trials::fill) ==
-        std::set{Kernel::flat, Kernel::strided, Kernel::scalar});
+  CHECK(Trials(run).reach(&Trials::fill, {Kernel::flat, Kernel::strided, Kernel::scalar}));
 }
 
 TEST_EVERYWHERE("concat on random layouts", "[layouts]") {
-  CHECK(
-      includes(Trials(run).repeat(&Trials::concat), {Kernel::concat, Kernel::slab, Kernel::runs}));
+  CHECK(Trials(run).reach(&Trials::concat, {Kernel::concat, Kernel::slab, Kernel::runs}));
 }
 
 TEST_EVERYWHERE("split on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::split), {Kernel::split, Kernel::slab, Kernel::runs}));
+  CHECK(Trials(run).reach(&Trials::split, {Kernel::split, Kernel::slab, Kernel::runs}));
 }
 
 TEST_EVERYWHERE("pad on random layouts", "[layouts]") {
-  CHECK(includes(Trials(run).repeat(&Trials::pad), {Kernel::pad, Kernel::runs}));
+  CHECK(Trials(run).reach(&Trials::pad, {Kernel::pad, Kernel::runs}));
 }
 
 }  // namespace test

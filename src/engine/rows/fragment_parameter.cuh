@@ -31,9 +31,9 @@ class FragmentParameter {
     return !by_lanes_ && (address_ == 0 || (address_ + position * sizeof(T)) % kChunkBytes == 0);
   }
 
-  /// The pack that starts at `position`. It takes one load if `kWhole`, and
-  /// otherwise one for each lane. The values come from L1 and the kernel is instruction-bound, so
-  /// that measures faster than loading words or chunks and shifting them into place.
+  /// The pack that starts at `position`. It takes one load if `kWhole`, and otherwise one for each
+  /// lane. The values come from L1 and the kernel is instruction-bound, so that measures faster
+  /// than loading words or chunks and shifting them into place.
   template <bool kWhole>
   [[nodiscard]] CSL_INLINE Bits<kChunkBytes> pack(std::uint32_t position) const {
     if (address_ == 0) {
