@@ -52,6 +52,11 @@ class Trials {
     return has_all();
   }
 
+  /// Like reach(), but no other kernel may have been reached.
+  bool reach_only(void (Trials::*trial)(), const std::set<Kernel>& wanted) {
+    return reach(trial, wanted) && reached_ == wanted;
+  }
+
   void copy() {
     const DType dtype = any_size();
     const Specimen x = input(dtype, shape_);
@@ -310,15 +315,15 @@ std::set<Kernel> kernels_of_several_inputs() {
 }  // namespace
 
 TEST_EVERYWHERE("copy on random layouts", "[layouts]") {
-  CHECK(Trials(run).reach(&Trials::copy, elementwise_kernels()));
+  CHECK(Trials(run).reach_only(&Trials::copy, elementwise_kernels()));
 }
 
 TEST_EVERYWHERE("convert on random layouts", "[layouts]") {
-  CHECK(Trials(run).reach(&Trials::convert, elementwise_kernels()));
+  CHECK(Trials(run).reach_only(&Trials::convert, elementwise_kernels()));
 }
 
 TEST_EVERYWHERE("a binary op on random layouts, in place too", "[layouts]") {
-  CHECK(Trials(run).reach(&Trials::subtract, kernels_of_several_inputs()));
+  CHECK(Trials(run).reach_only(&Trials::subtract, kernels_of_several_inputs()));
 }
 
 TEST_EVERYWHERE("a chain on random layouts and dtypes", "[layouts]") {
@@ -331,11 +336,11 @@ TEST_EVERYWHERE("a scale and a shift on random layouts", "[layouts]") {
 }
 
 TEST_EVERYWHERE("dequantize on random layouts", "[layouts]") {
-  CHECK(Trials(run).reach(&Trials::dequantize, kernels_of_several_inputs()));
+  CHECK(Trials(run).reach_only(&Trials::dequantize, kernels_of_several_inputs()));
 }
 
 TEST_EVERYWHERE("fill on random layouts", "[layouts]") {
-  CHECK(Trials(run).reach(&Trials::fill, {Kernel::flat, Kernel::strided, Kernel::scalar}));
+  CHECK(Trials(run).reach_only(&Trials::fill, {Kernel::flat, Kernel::strided, Kernel::scalar}));
 }
 
 TEST_EVERYWHERE("concat on random layouts", "[layouts]") {
