@@ -109,7 +109,7 @@ TEST_EVERYWHERE("a huge weight brings back a normalised value that underflows", 
   const Specimen weight = Specimen::of(run, dtype, {{length}}, spread_weights);
   const Values held = x.values();
   const Values held_weights = weight.values();
-  for (const double epsilon : {1e-60, 1e-5, 1.0, 1e50, 1e100}) {
+  for (const double epsilon : {1e-60, 1e-5, 1.0, 1e50, 1e100, 1e150, 1e200, 1e230, 1e300}) {
     CAPTURE(dtype, length, weights, epsilon);
     const RowOp op{RowKind::rms_norm, {1}, 1, epsilon};
     const Specimen out(run, dtype, {shape});
@@ -119,9 +119,10 @@ TEST_EVERYWHERE("a huge weight brings back a normalised value that underflows", 
   }
 }
 
-TEST_EVERYWHERE("rms_norm that underflows before its weight, worked out by hand", "[rows][range]") {
+TEST_EVERYWHERE("norms that underflow before their weight, worked out by hand", "[rows][range]") {
   // Rows of two elements go to the kernel for short rows, and rows of 64 stay in registers.
   const std::int64_t length = GENERATE(2, 64);
+  bool subtracts_mean = false;
   const auto is = [&](double expected, DType dtype, double first, double second, double weight,
                       double epsilon) {
     Values values(length, first);
@@ -129,7 +130,10 @@ TEST_EVERYWHERE("rms_norm that underflows before its weight, worked out by hand"
     const Specimen x = Specimen::of(run, dtype, {{length}}, values);
     const Specimen weights = Specimen::of(run, dtype, {{length}}, Values(length, weight));
     const Specimen out(run, dtype, {{length}});
-    run([&](Executor e) { csl::rms_norm(e, out, x, weights, epsilon); });
+    run([&](Executor e) {
+      subtracts_mean ? csl::layer_norm(e, out, x, weights, {}, epsilon)
+                     : csl::rms_norm(e, out, x, weights, epsilon);
+    });
     return std::fabs(out.values()[0] / expected - 1) < 1e-6;
   };
   CHECK(is(1.4142136e-30, DType::f32, 1e-30, 1e30, 1e30, 0));
@@ -138,6 +142,15 @@ TEST_EVERYWHERE("rms_norm that underflows before its weight, worked out by hand"
   CHECK(is(0x3p-40, DType::bf16, 0x3p-120, 0, 0x1p120, 0x1p80));
   CHECK(is(0x3p-30, DType::f32, 0x3p-149, 0, 0x1p120, 4));
   CHECK(is(0x3p-200, DType::f64, 0x3p-1000, 0, 0x1p1000, 0x1p400));
+  CHECK(is(0x3p-60, DType::f32, 0x3p120, 0, 0x1p120, 0x1p600));
+  CHECK(is(0x3p-120, DType::bf16, 0x3p120, 0, 0x1p120, 0x1p720));
+  // With a mean of 0 the layer norm gives the same.
+  subtracts_mean = true;
+  CHECK(is(0x3p-40, DType::bf16, 0x3p-120, -0x3p-120, 0x1p120, 0x1p80));
+  CHECK(is(0x3p-30, DType::f32, 0x3p-149, -0x3p-149, 0x1p120, 4));
+  CHECK(is(0x3p-90, DType::f32, 0x3p30, -0x3p30, 0x1p120, 0x1p480));
+  CHECK(is(0x3p-60, DType::f32, 0x3p120, -0x3p120, 0x1p120, 0x1p600));
+  CHECK(is(0x3p-200, DType::f64, 0x3p-1000, -0x3p-1000, 0x1p1000, 0x1p400));
 }
 
 TEST_EVERYWHERE("a residual's sum may overflow if it is not stored", "[rows][range][layouts]") {

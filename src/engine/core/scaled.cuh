@@ -151,8 +151,8 @@ struct alignas(sizeof(Value)) Scaled<Value, false> {
 };
 
 /// A sum of elements of type `T`, or of their squares.
-template <class T>
-using ScaledSum = Scaled<Total<Wide<T>>, kNeedsScaling<T>>;
+template <class T, bool kScales = kNeedsScaling<T>>
+using ScaledSum = Scaled<Total<Wide<T>>, kScales>;
 
 /// Converts an epsilon to a ScaledSum, to be added to a sum of elements raised to the power
 /// `degree`. Its exponent is a multiple of `degree`, as that sum's is. A positive epsilon never
@@ -164,8 +164,8 @@ ScaledSum<T> scaled_epsilon(double epsilon, int degree) {
   int exponent = 0;
   if (kNeedsScaling<T> && epsilon != 0 &&
       !(epsilon >= 1 / Range::kSafeAbove && epsilon <= Range::kSafeAbove)) {
-    exponent =
-        degree * clamped(std::ilogb(epsilon) / degree, -Range::kMostExponent, Range::kMostExponent);
+    exponent = degree * clamped(std::ilogb(epsilon) / degree, -Range::kMostExponent,
+                                FloatRange<double>::kExponentBias);
   }
   const double least = epsilon == 0 ? 0 : std::numeric_limits<Real>::min();
   return {{static_cast<Real>(std::fmax(std::ldexp(epsilon, -exponent), least))}, exponent};

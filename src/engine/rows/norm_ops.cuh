@@ -39,17 +39,25 @@ CSL_INLINE int fragment_exponent(const Fragment& fragment) {
 
 /// Computes (x - mean) / sqrt(variance + epsilon), or with `adds_after_root` (x - mean) /
 /// (sqrt(variance) + epsilon), and then applies the weight and the bias.
-template <class T, bool kAddsResidual>
+template <class T, bool kAddsResidual, bool kScales = kNeedsScaling<T>>
 struct StandardiseOp {
   using Element = T;
   using Real = Wide<T>;
-  using State = Scaled<Moments<Real>, kNeedsScaling<T>>;
+  using State = Scaled<Moments<Real>, kScales>;
   static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
-  ScaledSum<T> epsilon;
+  ScaledSum<T, kScales> epsilon;
   bool adds_after_root;
+
+  [[nodiscard]] CSL_INLINE StandardiseOp<T, kAddsResidual, false> unscaled() const {
+    return {{epsilon.value, 0}, adds_after_root};
+  }
+
+  static CSL_INLINE bool is_safe(const Moments<Real>& moments) {
+    return FloatRange<Real>::is_safe(std::fma(moments.origin, moments.origin, moments.squares));
+  }
 
   template <class Fragment, class Context>
   [[nodiscard]] CSL_INLINE State thread_reduce(const Fragment& fragment,
@@ -63,9 +71,7 @@ struct StandardiseOp {
                                 : two_passes(fragment, 1);
     const bool cancels = math::kUsesApproximations<T> &&
                          moments.count * moments.offset * moments.offset > 8 * moments.squares;
-    const bool is_unsafe =
-        kNeedsScaling<T> &&
-        !FloatRange<Real>::is_safe(std::fma(moments.origin, moments.origin, moments.squares));
+    const bool is_unsafe = kScales && !is_safe(moments);
     int exponent = 0;
     if (CSL_UNLIKELY(cancels || is_unsafe)) {
       exponent = is_unsafe ? fragment_exponent<Real>(fragment) : 0;
@@ -80,13 +86,33 @@ struct StandardiseOp {
   CSL_INLINE void epilogue(const State& row, const Fragment& fragment,
                            const Context& context) const {
     const Moments<Real>& moments = row.value;
-    const Real scale = reciprocal_deviation(row);
-    const Real mean = moments.origin + moments.offset;
-    // `shift` makes up for the rounding of `mean`, and `factor` brings x to the units of the state.
-    const Real shift = ((mean - moments.origin) - moments.offset) * scale;
-    const Real factor = power_of_two<Real>(fragment.exponent() - row.exponent);
-    const auto result = [&](Real x, Real weight, Real bias) {
-      return std::fma(std::fma(std::fma(x, factor, -mean), scale, shift), weight, bias);
+    auto [scale, exponent] = reciprocal_deviation(row);
+    // `factor` brings x to the units of the state, and `error` is the rounding error of `mean`.
+    Real factor = power_of_two<Real>(fragment.exponent() - row.exponent);
+    Real mean = moments.origin + moments.offset;
+    Real error = (mean - moments.origin) - moments.offset;
+    int lift = 0;
+    if (CSL_UNLIKELY(exponent != 0)) {
+      // Epsilon swamps the variance, so the normalised values may underflow although their products
+      // with a large weight do not. They are kept 2^lift times too large, but below 1, until the
+      // weight has been applied. Distances above 1 are first brought near it, so that the scale
+      // does not underflow either.
+      const int spread = scaling_exponent(std::sqrt(moments.squares));
+      const int excess = greater(spread, 0);
+      lift = clamped(-(spread + scaling_exponent(scale) + exponent + 2), 0,
+                     FloatRange<Real>::kNormalExponents);
+      factor *= power_of_two<Real>(-excess);
+      mean *= power_of_two<Real>(-excess);
+      error *= power_of_two<Real>(-excess);
+      // The scale overflows only if all elements are equal. It is kept finite because their
+      // distances of 0 times infinity would be NaN.
+      scale = std::fmin(std::ldexp(scale, exponent + lift + excess), FloatRange<Real>::kLargest);
+    }
+    const auto result = [factor, mean, scale = scale, shift = error * scale,
+                         drop = power_of_two<Real>(-lift)](Real x, Real weight, Real bias) {
+      const Real normalised = std::fma(std::fma(x, factor, -mean), scale, shift);
+      return kScales ? std::fma(normalised * weight, drop, bias)
+                     : std::fma(normalised, weight, bias);
     };
     // An absent bias is -0, which changes no value when it is added.
     map_weighted(fragment, result, context.template parameter<T>(kWeight, 1),
@@ -126,26 +152,21 @@ struct StandardiseOp {
     return moments_about(rough.origin + rough.offset, fragment, factor);
   }
 
+  struct Scale {
+    Real value;
+    int exponent;
+  };
+
   /// 1 / the standard deviation, with epsilon included, in the scaled units of `row.value`.
-  [[nodiscard]] CSL_INLINE Real reciprocal_deviation(const State& row) const {
+  [[nodiscard]] CSL_INLINE Scale reciprocal_deviation(const State& row) const {
+    using Sum = ScaledSum<T, kScales>;
     const Real variance = math::quotient<T>(row.value.squares, row.value.count);
-    Real scale = 0;
-    int exponent = 0;
     if (adds_after_root) {
-      const auto total = ScaledSum<T>({std::sqrt(variance)}, row.exponent).combine(epsilon);
-      scale = 1 / total.value.sum;
-      exponent = total.exponent;
-    } else {
-      const auto total = ScaledSum<T>({variance}, 2 * row.exponent).combine(epsilon);
-      scale = fn::Rsqrt<T>{}(total.value.sum);
-      exponent = total.exponent / 2;
+      const Sum total = Sum({std::sqrt(variance)}, row.exponent).combine(epsilon);
+      return {1 / total.value.sum, row.exponent - total.exponent};
     }
-    if (CSL_UNLIKELY(exponent != row.exponent)) {
-      // The scale overflows only if all elements are equal. It is kept finite because their
-      // distances of 0 times infinity would be NaN.
-      scale = std::fmin(std::ldexp(scale, row.exponent - exponent), FloatRange<Real>::kLargest);
-    }
-    return scale;
+    const Sum total = Sum({variance}, 2 * row.exponent).combine(epsilon);
+    return {fn::Rsqrt<T>{}(total.value.sum), row.exponent - total.exponent / 2};
   }
 };
 
@@ -153,25 +174,33 @@ enum class Magnitude : std::uint8_t { root_mean_square, l1, l2 };
 
 /// Divides x by its row's magnitude, and then applies the weight. Epsilon is added to the mean
 /// square, but is a lower bound for an L1 or L2 norm.
-template <class T, bool kAddsResidual>
+template <class T, bool kAddsResidual, bool kScales = kNeedsScaling<T>>
 struct RescaleOp {
   using Element = T;
   using Real = Wide<T>;
-  using State = ScaledSum<T>;
+  using State = ScaledSum<T, kScales>;
   static constexpr int kOperands = kAddsResidual ? kRowOperands : kBias + 1;
   static constexpr bool kReduces = false;
   static constexpr int kLongestRegisterFragment = kRegisterFragment;
 
   Magnitude magnitude;
-  ScaledSum<T> epsilon;
+  State epsilon;
   Real reciprocal_length;
+
+  [[nodiscard]] CSL_INLINE RescaleOp<T, kAddsResidual, false> unscaled() const {
+    return {magnitude, {epsilon.value, 0}, reciprocal_length};
+  }
+
+  static CSL_INLINE bool is_safe(const Total<Real>& total) {
+    return FloatRange<Real>::is_safe(total.sum);
+  }
 
   template <class Fragment, class Context>
   [[nodiscard]] CSL_INLINE State thread_reduce(const Fragment& fragment,
                                                const Context& /*context*/) const {
     Real sum = sum_of(fragment, 1);
     int exponent = 0;
-    if (CSL_UNLIKELY(kNeedsScaling<T> && !FloatRange<Real>::is_safe(sum))) {
+    if (CSL_UNLIKELY(kScales && !is_safe({sum}))) {
       exponent = fragment_exponent<Real>(fragment);
       if (exponent != 0) {
         sum = sum_of(fragment, power_of_two<Real>(-exponent));

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "engine/core/lanes.cuh"
+#include "engine/core/scaled.cuh"
 #include "engine/rows/fragment_parameter.cuh"
 #include "engine/rows/register_plan.hpp"
 #include "engine/rows/thread_group.cuh"
@@ -206,6 +207,15 @@ class RegisterPacks {
   Bits<kChunkBytes> packs_[kRegisterPacks];
 };
 
+/// Whether an op's state carries an exponent (scaled.cuh), and `unscaled()` gives the same op
+/// without one. The kernel runs that first, and starts again if a row's state is not `is_safe()`.
+template <class Op, class = void>
+inline constexpr bool kHasUnscaledForm = false;
+
+template <class Op>
+inline constexpr bool kHasUnscaledForm<Op, std::void_t<decltype(&Op::unscaled)>> =
+    kNeedsScaling<typename Op::Element>;
+
 template <class Op>
 struct RegisterRowKernel {
   static constexpr bool kHasResidual = Op::kOperands > kResidual;
@@ -228,8 +238,7 @@ struct RegisterRowKernel {
     const std::uint32_t first_row = block.index() / plan.splits * shape.rows.value();
     PerThread<ThreadRank> ranks;
     PerThread<Fragment> fragments;
-    PerThread<State> states;
-    const ThreadGroup<State> group(block, shape, ranks, split);
+    const ThreadGroup<typename Op::State> group(block, shape, ranks, split);
     block.as_threads(shape.threads, [&](std::uint32_t thread) {
       const ThreadRank& rank = ranks[thread] = ThreadRank(shape, thread);
       const RegisterRowContext context(plan, first_row + rank.row);
@@ -243,22 +252,53 @@ struct RegisterRowKernel {
         if constexpr (kHasResidual) {
           fragment.add(context.address(kResidual), context.address(kResidualSum));
         }
-        states[thread] = op.thread_reduce(fragment, context);
       }
     });
-    group.combine(states);
-    block.as_threads(shape.threads, [&](std::uint32_t thread) {
-      const Fragment& fragment = fragments[thread];
-      if (!fragment.empty() && (!Op::kReduces || fragment.first() == 0)) {
-        op.epilogue(states[thread], fragment,
-                    RegisterRowContext(plan, first_row + ranks[thread].row));
+    // Reduces the rows with `row_op`, and runs its epilogue if `accepts` their states.
+    const auto run = [&](const auto& row_op, const auto& threads, const auto& accepts) {
+      PerThread<typename std::decay_t<decltype(row_op)>::State> states;
+      block.as_threads(shape.threads, [&](std::uint32_t thread) {
+        if (!fragments[thread].empty()) {
+          states[thread] = row_op.thread_reduce(
+              fragments[thread], RegisterRowContext(plan, first_row + ranks[thread].row));
+        }
+      });
+      threads.combine(states);
+      if (CSL_UNLIKELY(!accepts(states))) {
+        return false;
       }
-    });
+      block.as_threads(shape.threads, [&](std::uint32_t thread) {
+        const Fragment& fragment = fragments[thread];
+        if (!fragment.empty() && (!Op::kReduces || fragment.first() == 0)) {
+          row_op.epilogue(states[thread], fragment,
+                          RegisterRowContext(plan, first_row + ranks[thread].row));
+        }
+      });
+      return true;
+    };
+    if constexpr (kHasUnscaledForm<Op>) {
+      // The blocks of a cluster can exchange their states only once, so they have no second try.
+      using Unscaled = decltype(op.unscaled());
+      const auto all_are_safe = [&](auto& states) {
+        bool is_unsafe = false;
+        block.as_threads(shape.threads, [&](std::uint32_t thread) {
+          is_unsafe |= !Op::is_safe(states[thread].value) &&
+                       first_row + ranks[thread].row < plan.rows &&
+                       ranks[thread].subwarp < shape.subwarps;
+        });
+        return !any_in_groups(shape, is_unsafe);
+      };
+      if (shape.cluster == 1 && op.epsilon.exponent == 0 &&
+          run(op.unscaled(), ThreadGroup<typename Unscaled::State>(block, shape, ranks, 0),
+              all_are_safe)) {
+        return;
+      }
+    }
+    run(op, group, [](auto& /*states*/) { return true; });
   }
 
  private:
   using Fragment = RegisterPacks<typename Op::Element>;
-  using State = typename Op::State;
 };
 
 }  // namespace csl::detail

@@ -50,6 +50,20 @@ struct ThreadRank {
         in_group(in_subwarp + (subwarp << shape.subwarp_bits)) {}
 };
 
+/// Whether `condition`, which is the same throughout a thread group, holds in any of the groups
+/// that have to call ThreadGroup::combine() together. If so, they may call it again.
+CSL_INLINE bool any_in_groups([[maybe_unused]] const ThreadGroupShape& shape, bool condition) {
+#ifdef __CUDA_ARCH__
+  if (shape.subwarps == 1) {
+    return Subwarp<kWarpThreads>::any_in_warp(condition);
+  }
+  // A block with a single row needs no vote, and a barrier only before it reuses shared memory.
+  return (condition || shape.rows.value() > 1) && Block::sync_or(condition);
+#else
+  return condition;
+#endif
+}
+
 /// A default-constructed `State` stands for no elements, and `a.combine(b)` returns the state of
 /// the elements of both. A state may also have `warp_reduce`; see subwarp.cuh.
 template <class State>
@@ -65,7 +79,7 @@ class ThreadGroup {
   }
 
   /// Gives every thread of a group the state of the whole row. Every thread of the block must call
-  /// it, exactly once.
+  /// it. A cluster can call it only once.
   CSL_INLINE void combine(PerThread<State>& states) const {
     std::uint32_t width = shape_.subwarp_threads();
     bool has_subwarps = shape_.subwarps > 1;

@@ -16,18 +16,27 @@ class WeightedQuotient {
  public:
   /// `reciprocal` is that of `divisor`, or 0 if the results are to be 0.
   CSL_INLINE WeightedQuotient(Real divisor, Real reciprocal, int exponent) {
-    // The whole scale may be out of range, so x is multiplied by a power of two and then by the
-    // rest. When that scales it down, 2^spare is moved from the rest to the power of two, as a
-    // small x could otherwise underflow between the two multiplications.
-    const int spare = exponent > 0 ? 28 : 0;
-    const int power = spare - exponent;
-    rest_ = reciprocal * power_of_two<Real>(-spare);
-    factor_ = power_of_two<Real>(power);
-
     constexpr int kMoved = FloatRange<Real>::kNormalExponents;
-    underflows_below_ = divisor * power_of_two<Real>(-kMoved) * power_of_two<Real>(exponent);
-    raised_factor_ = power_of_two<Real>(lesser(power, 0) + kMoved);
-    weight_factor_ = power_of_two<Real>(greater(power, 0) - kMoved);
+    rest_ = reciprocal;
+    factor_ = 1;
+    underflows_below_ = divisor * power_of_two<Real>(-kMoved);
+    raised_factor_ = power_of_two<Real>(kMoved);
+    weight_factor_ = power_of_two<Real>(-kMoved);
+    if (CSL_UNLIKELY(exponent != 0)) {
+      // The whole scale may be out of range, so x is multiplied by 2^power and then by the rest.
+      // When that scales it down, at least 2^28 is moved from the power to the rest, as a small x
+      // could otherwise underflow between the two multiplications. Under a huge epsilon the rest
+      // takes more, so that the power stays in range.
+      const int spare = exponent > 0 ? greater(clamped(exponent - kMoved, 28, kMoved - 2),
+                                               exponent - 3 * kMoved - 12)
+                                     : 0;
+      const int power = spare - exponent;
+      rest_ = std::ldexp(reciprocal, -spare);
+      factor_ = std::ldexp(Real{1}, power);
+      underflows_below_ = std::ldexp(divisor, exponent - kMoved);
+      raised_factor_ = std::ldexp(Real{1}, lesser(power, 0) + kMoved);
+      weight_factor_ = power_of_two<Real>(greater(power, 0) - kMoved);
+    }
     harmless_weight_ = exponent == 0 ? kHarmlessWeight : -1;
   }
 
