@@ -14,6 +14,17 @@ function(csl_configure_ops target)
   endforeach()
   target_compile_definitions(${target} PRIVATE CSL_OMITTED_DTYPES=${omitted}
                                                CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
+  target_compile_definitions(${target} PRIVATE CSL_KNOWN_CHAINS=$<BOOL:${CSL_KNOWN_CHAINS}>)
+  # Fusing one step's product with the next step's sum would round a known chain unlike the same
+  # chain on the interpreter, and which of them runs depends on alignment.
+  file(GLOB row_chains ${PROJECT_SOURCE_DIR}/src/kernels/chain/*rows.cu)
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL NVIDIA)
+    # The second option makes the interpreter's switch a jump table, not a binary search.
+    set_source_files_properties(${row_chains} PROPERTIES COMPILE_OPTIONS
+                                "-fmad=false;--jump-table-density=80")
+  else()
+    set_source_files_properties(${row_chains} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+  endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                              CXX_VISIBILITY_PRESET hidden

@@ -17,9 +17,14 @@ add_subdirectory(guest)
 
 # A fixed seed keeps a failure repeatable.
 add_test(NAME units COMMAND csl_tests "~[host]~[gpu]~[graph]" --rng-seed 1)
-foreach(mode IN ITEMS host gpu graph)
+foreach(mode IN ITEMS gpu graph)
   add_test(NAME ${mode} COMMAND csl_tests "[${mode}]" --rng-seed 1)
-  set_tests_properties(${mode} PROPERTIES SKIP_REGULAR_EXPRESSION "assertions: +0 ")
+  set_tests_properties(${mode} PROPERTIES SKIP_REGULAR_EXPRESSION "assertions: +0 " RESOURCE_LOCK gpu)
+endforeach()
+# The host executor is slow, so its tests are in shards that can run side by side.
+foreach(shard RANGE 31)
+  add_test(NAME host_${shard} COMMAND csl_tests "[host]" --rng-seed 1 --shard-count 32 --shard-index ${shard})
+  set_tests_properties(host_${shard} PROPERTIES SKIP_REGULAR_EXPRESSION "assertions: +0 ")
 endforeach()
 
 if(CSL_BUILD_EXAMPLES AND CSL_HOST_EXECUTOR)

@@ -2,7 +2,8 @@
 
 import ctypes
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import POINTER, c_bool, c_double, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
@@ -90,16 +91,21 @@ class Library:
 
         return call
 
-    def fuse(self, out: object, x: object, *steps: tuple[Any, ...]) -> None:
-        """Evaluates a chain. Each step is its name and its arguments."""
+    @contextmanager
+    def chain(self, x: object, *steps: tuple[Any, ...]) -> Iterator[c_void_p]:
+        """Each step is its name and its arguments, which may be other chains."""
         chain = c_void_p()
         self.chain_create(chain, x)
         try:
             for name, *arguments in steps:
                 getattr(self, f"chain_{name}")(chain, *arguments)
-            self.evaluate(out, chain)
+            yield chain
         finally:
             self._library.csl_chain_destroy(chain)
+
+    def fuse(self, out: object, x: object, *steps: tuple[Any, ...]) -> None:
+        with self.chain(x, *steps) as chain:
+            self.evaluate(out, chain)
 
     def _convert(self, c_type: str, value: Any) -> list[object]:  # noqa: ANN401
         match c_type.removeprefix("const "):
@@ -113,6 +119,8 @@ class Library:
                 return [Value(kind=2, real=value)]
             case "csl_value" if isinstance(value, int):
                 return [Value(kind=3, integer=value)]
+            case "csl_value" if isinstance(value, c_void_p):
+                return [Value(kind=4, integer=value.value)]
             case "csl_value":
                 return [Value(kind=1, tensor=ctypes.pointer(self._describe(value)))]
             case "csl_pool_window*" | "csl_resize_options*" | "csl_chain**":

@@ -23,6 +23,7 @@ LAYERS = [
     ["engine/core"],
     ["engine/tile", "engine/elementwise"],
     ["engine/chain", "engine/movement", "engine/indexing", "engine/rows", "engine/windows"],
+    ["engine/row_chain"],
     ["kernels"],
     ["c"],
 ]

@@ -22,6 +22,7 @@ TYPES = {
     "ViewList<AnySpan>": TENSORS,
     "ViewList<AnyView>": TENSORS,
     "const ViewOrScalar&": ("csl_value @", 'call.value("@", @)'),
+    "const ChainOperand&": ("csl_value @", 'call.operand("@", @)'),
     "Scalar": ("csl_value @", 'call.number("@", @)'),
     "const Dims&": ("const int64_t* @, size_t @_count", 'call.dims("@", @, @_count)'),
     "PadMode": ("csl_pad_mode @", 'call.pad_mode("@", @)'),
@@ -35,7 +36,7 @@ TYPES = {
 }
 
 # The tensors for which C++ takes `{}`, and C takes NULL.
-OPTIONAL = {"weight", "bias", "sum", "scratch"}
+OPTIONAL = {"weight", "bias", "sum", "scratch", "key_lengths"}
 
 # These take each Scalar as a double in C, and have a second function that takes a csl_value.
 TAKE_DOUBLES = {"clip"}
@@ -81,12 +82,13 @@ class Function:
     def definition(self) -> str:
         arguments = ", ".join(p.argument() for p in self.parameters)
         if self.is_step:
-            arguments = arguments.replace("call.value(", "call.step_value(chain, ")
-            stream, function = "", f'call.required("chain", chain).steps.{self.name}'
+            body = f"[&](const Call& call, Chain& steps) {{ steps.{self.name}({arguments}); }}"
+            body = body if "call." in arguments else body.replace("Call& call", "Call& /*call*/")
+            guard = f'guard_step("{self.c_name}", chain, {body})'
         else:
-            stream, function = "stream, ", f"csl::{self.name}"
-        body = f"[&](const Call& call) {{ {function}({arguments}); }}"
-        return f'{self.signature()} {{ return guard("{self.c_name}", {stream}{body}); }}'
+            body = f"[&](const Call& call) {{ csl::{self.name}({arguments}); }}"
+            guard = f'guard("{self.c_name}", stream, {body})'
+        return f"{self.signature()} {{ return {guard}; }}"
 
 
 def in_c_terms(comment: str) -> str:
@@ -96,7 +98,7 @@ def in_c_terms(comment: str) -> str:
 
 
 def functions_in(header: str) -> Iterator[Function]:
-    steps = STEP.finditer(header.partition("private:")[0])
+    steps = STEP.finditer(header.partition("class Chain {")[2].partition("private:")[0])
     previous: dict[str, list[str]] = {}
     for found in [*steps, *OP.finditer(header)]:
         name, is_step = found["name"], found.re is STEP
@@ -129,7 +131,9 @@ def write_header() -> Iterator[str]:
 
 
 def write_source() -> Iterator[str]:
-    yield f'{NOTICE}\n#include "call.hpp"\n\nusing csl::c::Call;\nusing csl::c::guard;\n'
+    yield f'{NOTICE}\n#include "call.hpp"\n'
+    yield "using csl::Chain;\nusing csl::c::Call;"
+    yield "using csl::c::guard;\nusing csl::c::guard_step;\n"
     yield "// clang-format off"
     for path in sorted(OPS.glob("*.hpp")):
         yield from (function.definition() for function in functions_in(path.read_text()))

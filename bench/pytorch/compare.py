@@ -8,11 +8,13 @@ import math
 import multiprocessing
 import os
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 import torch._inductor.config
@@ -30,6 +32,7 @@ EXACT_OPS = """fill convert copy permute concat split pad tile repeat gather red
 max_pool resize_nearest relu max""".split()
 
 Tensors = tuple[list[torch.Tensor], list[torch.Tensor]]
+Item = TypeVar("Item")
 
 
 def start(build: Path) -> Library:
@@ -109,18 +112,54 @@ def agrees(case: Case, pair: Pair) -> bool:
     return all(is_near(*both, most_error) for both in zip(outputs, expected, strict=False))
 
 
-def measure(build: Path, case: Case, pair: Pair) -> list[float]:
+def time_contenders(
+    build: Path,
+    traffic: int,
+    is_small: bool,
+    make_tensors: Callable[[], Tensors],
+    contenders: list[Callable[[Tensors], object]],
+) -> list[float]:
+    """The floor's time, and then each contender's."""
     cache = torch.cuda.get_device_properties().L2_cache_size
-    is_small = case.name.startswith("small.")
-    count = 1 if is_small else min(max(4 * cache // case.traffic + 1, 2), MOST_SETS)
+    count = 1 if is_small else min(max(4 * cache // traffic + 1, 2), MOST_SETS)
     calls = SMALL_CALLS if is_small else math.ceil(LEAST_CALLS / count) * count
-    sets = [case.make_tensors() for _ in range(count)]
-    contenders = [lambda t: pair.csl(*t[0], *t[1]), on_tensors(pair, pair.pytorch), compiled(pair)]
-    replays = [replay_floor(build, case.traffic, count, calls)]
+    sets = [make_tensors() for _ in range(count)]
+    replays = [replay_floor(build, traffic, count, calls)]
     replays += [Replay(contender, sets, calls) for contender in contenders]
     # Whatever runs just after memory is freed can take a tenth longer, so each gets several turns.
     rounds = [[replay.microseconds() for replay in replays] for _ in range(ROUNDS)]
     return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def measure(build: Path, case: Case, pair: Pair) -> list[float]:
+    contenders = [lambda t: pair.csl(*t[0], *t[1]), on_tensors(pair, pair.pytorch), compiled(pair)]
+    is_small = case.name.startswith("small.")
+    return time_contenders(build, case.traffic, is_small, case.make_tensors, contenders)
+
+
+def in_parallel(work: Callable[[Item], None], items: list[Item]) -> None:
+    workers = min(os.cpu_count() or 1, len(items), 16)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        list(pool.map(work, items))
+
+
+def start_on_stream(build: Path) -> Library:
+    csl = start(build)
+    torch.cuda.set_stream(torch.cuda.Stream())
+    csl.stream = torch.cuda.current_stream().cuda_stream
+    return csl
+
+
+@contextmanager
+def results_table(
+    path: Path, columns: list[str]
+) -> Iterator[Callable[[list[object], list[float]], object]]:
+    """Gives a function that writes a row's labels and times."""
+    with path.open("w", buffering=1) as file:
+        print(f"# {torch.cuda.get_device_name()}, PyTorch {torch.__version__}", file=file)
+        table = csv.writer(file, delimiter="\t", lineterminator="\n")
+        table.writerow(columns)
+        yield lambda labels, times: table.writerow([*labels, *(f"{time:.2f}" for time in times)])
 
 
 def main() -> None:
@@ -131,27 +170,17 @@ def main() -> None:
     arguments = parser.parse_args()
     cases = read_cases(arguments.build / "bench/csl_bench", arguments.cases)
 
-    workers = min(os.cpu_count() or 1, len(cases), 16)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(partial(warm_cache, arguments.build), cases))
+    in_parallel(partial(warm_cache, arguments.build), cases)
 
-    csl = start(arguments.build)
-    torch.cuda.set_stream(torch.cuda.Stream())
-    csl.stream = torch.cuda.current_stream().cuda_stream
+    csl = start_on_stream(arguments.build)
     wrong = []
-    with arguments.results.open("w", buffering=1) as file:
-        print(f"# {torch.cuda.get_device_name()}, PyTorch {torch.__version__}", file=file)
-        table = csv.writer(file, delimiter="\t", lineterminator="\n")
-        table.writerow(COLUMNS)
+    with results_table(arguments.results, COLUMNS) as add:
         for case in cases:
             pair = find_pair(csl, case)
             if pair is None:
                 print(f"{case.name}: no counterpart of {case.op} is written")
             elif agrees(case, pair):
-                times = measure(arguments.build, case, pair)
-                table.writerow(
-                    [case.name, case.op, case.traffic, *(f"{time:.2f}" for time in times)]
-                )
+                add([case.name, case.op, case.traffic], measure(arguments.build, case, pair))
             else:
                 wrong.append(case.name)
     if wrong:

@@ -19,6 +19,9 @@ void Call::run_on(csl_stream stream) {
 }
 
 void Call::require_reachable(const char* name, DLDevice device) const {
+  if (noted_ != nullptr) {
+    noted_->push_back(device);
+  }
   const int type = device.device_type;
   if (!executor_ || type == kDLCUDAHost || type == kDLCUDAManaged) {
     return;
@@ -121,19 +124,18 @@ ResizeOptions Call::resize(const csl_resize_options* options) const {
 }
 
 const Chain& Call::chain(const char* name, const csl_chain* chain) const {
-  const Chain& steps = required(name, chain).steps;
-  for (int input = 0; input < steps.inputs().size(); ++input) {
-    require_reachable("a tensor of the chain", chain->devices[input]);
+  for (const DLDevice device : required(name, chain).devices) {
+    require_reachable("a tensor of the chain", device);
   }
-  return steps;
+  return chain->steps;
 }
 
-ViewOrScalar Call::step_value(csl_chain* chain, const char* name, const csl_value& value) const {
-  const ViewOrScalar operand = this->value(name, value);
-  if (operand.view() != nullptr) {
-    chain->devices[chain->steps.inputs().size()] = value.tensor->device;
+ChainOperand Call::operand(const char* name, const csl_value& value) const {
+  if (value.kind != CSL_CHAIN) {
+    return this->value(name, value);
   }
-  return operand;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return chain(name, reinterpret_cast<const csl_chain*>(value.integer));
 }
 
 }  // namespace csl::c

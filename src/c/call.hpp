@@ -1,20 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "csl/csl.h"
 #include "csl/csl.hpp"
 
 struct csl_chain {
-  csl_chain(const csl::AnyView& x, DLDevice device) : steps(x) {
-    std::fill(std::begin(devices), std::end(devices), device);
-  }
-
   csl::Chain steps;
-  DLDevice devices[csl::Chain::kMaxInputs + 1];  ///< Of its inputs, and of one about to be refused.
+  std::vector<DLDevice> devices;  ///< Of its tensors. They are checked once it has an executor.
 };
 
 namespace csl::c {
@@ -48,9 +44,10 @@ class Call {
   [[nodiscard]] ResizeOptions resize(const csl_resize_options* options) const;
   [[nodiscard]] const Chain& chain(const char* name, const csl_chain* chain) const;
 
-  /// value() for a chain's next step. The chain notes the device until it has an executor.
-  [[nodiscard]] ViewOrScalar step_value(csl_chain* chain, const char* name,
-                                        const csl_value& value) const;
+  [[nodiscard]] ChainOperand operand(const char* name, const csl_value& value) const;
+
+  /// The devices of the tensors from here on are added to `devices`.
+  void note_devices(std::vector<DLDevice>& devices) { noted_ = &devices; }
 
  private:
   void require_reachable(const char* name, DLDevice device) const;
@@ -61,6 +58,7 @@ class Call {
   const char* op_;
   std::optional<Executor> executor_;
   int device_ = 0;
+  std::vector<DLDevice>* noted_ = nullptr;
 };
 
 /// Within a catch block: keeps the exception's message for csl_last_error(), and gives its status.
@@ -83,6 +81,17 @@ csl_status guard(const char* op, csl_stream stream, const Body& body) noexcept {
   return guard(op, [&](Call& call) {
     call.run_on(stream);
     body(call);
+  });
+}
+
+/// The whole of a function that adds a step to `chain`.
+template <class Body>
+csl_status guard_step(const char* op, csl_chain* chain, const Body& body) noexcept {
+  return guard(op, [&](Call& call) {
+    std::vector<DLDevice> devices = call.required("chain", chain).devices;
+    call.note_devices(devices);
+    body(call, chain->steps);
+    chain->devices = std::move(devices);
   });
 }
 

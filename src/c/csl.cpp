@@ -14,7 +14,7 @@ csl_status csl_chain_create(csl_chain** chain, const DLTensor* x) {
   return guard("chain_create", [&](const Call& call) {
     call.required("chain", chain) = nullptr;
     const csl::AnyView first = call.tensor("x", x);
-    *chain = new csl_chain(first, x->device);
+    *chain = new csl_chain{csl::Chain(first), {x->device}};
   });
 }
 

@@ -2,8 +2,10 @@
 
 #include "call.hpp"
 
+using csl::Chain;
 using csl::c::Call;
 using csl::c::guard;
+using csl::c::guard_step;
 
 // clang-format off
 csl_status csl_relu(csl_stream stream, const DLTensor* out, const DLTensor* x) { return guard("relu", stream, [&](const Call& call) { csl::relu(call.executor(), call.tensor("out", out), call.tensor("x", x)); }); }
@@ -27,40 +29,97 @@ csl_status csl_celu(csl_stream stream, const DLTensor* out, const DLTensor* x, d
 csl_status csl_softsign(csl_stream stream, const DLTensor* out, const DLTensor* x) { return guard("softsign", stream, [&](const Call& call) { csl::softsign(call.executor(), call.tensor("out", out), call.tensor("x", x)); }); }
 csl_status csl_thresholded_relu(csl_stream stream, const DLTensor* out, const DLTensor* x, double alpha) { return guard("thresholded_relu", stream, [&](const Call& call) { csl::thresholded_relu(call.executor(), call.tensor("out", out), call.tensor("x", x), alpha); }); }
 csl_status csl_shrink(csl_stream stream, const DLTensor* out, const DLTensor* x, double lambda, double bias) { return guard("shrink", stream, [&](const Call& call) { csl::shrink(call.executor(), call.tensor("out", out), call.tensor("x", x), lambda, bias); }); }
-csl_status csl_chain_add(csl_chain* chain, csl_value b) { return guard("chain_add", [&](const Call& call) { call.required("chain", chain).steps.add(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_sub(csl_chain* chain, csl_value b) { return guard("chain_sub", [&](const Call& call) { call.required("chain", chain).steps.sub(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_mul(csl_chain* chain, csl_value b) { return guard("chain_mul", [&](const Call& call) { call.required("chain", chain).steps.mul(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_div(csl_chain* chain, csl_value b) { return guard("chain_div", [&](const Call& call) { call.required("chain", chain).steps.div(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_max(csl_chain* chain, csl_value b) { return guard("chain_max", [&](const Call& call) { call.required("chain", chain).steps.max(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_min(csl_chain* chain, csl_value b) { return guard("chain_min", [&](const Call& call) { call.required("chain", chain).steps.min(call.step_value(chain, "b", b)); }); }
-csl_status csl_chain_prelu(csl_chain* chain, csl_value slope) { return guard("chain_prelu", [&](const Call& call) { call.required("chain", chain).steps.prelu(call.step_value(chain, "slope", slope)); }); }
-csl_status csl_chain_subtract_from(csl_chain* chain, csl_value a) { return guard("chain_subtract_from", [&](const Call& call) { call.required("chain", chain).steps.subtract_from(call.step_value(chain, "a", a)); }); }
-csl_status csl_chain_divide_into(csl_chain* chain, csl_value a) { return guard("chain_divide_into", [&](const Call& call) { call.required("chain", chain).steps.divide_into(call.step_value(chain, "a", a)); }); }
-csl_status csl_chain_neg(csl_chain* chain) { return guard("chain_neg", [&](const Call& call) { call.required("chain", chain).steps.neg(); }); }
-csl_status csl_chain_reciprocal(csl_chain* chain) { return guard("chain_reciprocal", [&](const Call& call) { call.required("chain", chain).steps.reciprocal(); }); }
-csl_status csl_chain_leaky_relu(csl_chain* chain, double slope) { return guard("chain_leaky_relu", [&](const Call& call) { call.required("chain", chain).steps.leaky_relu(slope); }); }
-csl_status csl_chain_relu(csl_chain* chain) { return guard("chain_relu", [&](const Call& call) { call.required("chain", chain).steps.relu(); }); }
-csl_status csl_chain_clip(csl_chain* chain, double lo, double hi) { return guard("chain_clip", [&](const Call& call) { call.required("chain", chain).steps.clip(lo, hi); }); }
-csl_status csl_chain_clip_exact(csl_chain* chain, csl_value lo, csl_value hi) { return guard("chain_clip_exact", [&](const Call& call) { call.required("chain", chain).steps.clip(call.number("lo", lo), call.number("hi", hi)); }); }
-csl_status csl_chain_sigmoid(csl_chain* chain) { return guard("chain_sigmoid", [&](const Call& call) { call.required("chain", chain).steps.sigmoid(); }); }
-csl_status csl_chain_tanh(csl_chain* chain) { return guard("chain_tanh", [&](const Call& call) { call.required("chain", chain).steps.tanh(); }); }
-csl_status csl_chain_silu(csl_chain* chain) { return guard("chain_silu", [&](const Call& call) { call.required("chain", chain).steps.silu(); }); }
-csl_status csl_chain_gelu(csl_chain* chain) { return guard("chain_gelu", [&](const Call& call) { call.required("chain", chain).steps.gelu(); }); }
-csl_status csl_chain_gelu_tanh(csl_chain* chain) { return guard("chain_gelu_tanh", [&](const Call& call) { call.required("chain", chain).steps.gelu_tanh(); }); }
-csl_status csl_chain_mish(csl_chain* chain) { return guard("chain_mish", [&](const Call& call) { call.required("chain", chain).steps.mish(); }); }
-csl_status csl_chain_hardswish(csl_chain* chain) { return guard("chain_hardswish", [&](const Call& call) { call.required("chain", chain).steps.hardswish(); }); }
-csl_status csl_chain_hardsigmoid(csl_chain* chain, double alpha, double beta) { return guard("chain_hardsigmoid", [&](const Call& call) { call.required("chain", chain).steps.hardsigmoid(alpha, beta); }); }
-csl_status csl_chain_elu(csl_chain* chain, double alpha) { return guard("chain_elu", [&](const Call& call) { call.required("chain", chain).steps.elu(alpha); }); }
-csl_status csl_chain_selu(csl_chain* chain, double alpha, double gamma) { return guard("chain_selu", [&](const Call& call) { call.required("chain", chain).steps.selu(alpha, gamma); }); }
-csl_status csl_chain_softplus(csl_chain* chain) { return guard("chain_softplus", [&](const Call& call) { call.required("chain", chain).steps.softplus(); }); }
-csl_status csl_chain_softsign(csl_chain* chain) { return guard("chain_softsign", [&](const Call& call) { call.required("chain", chain).steps.softsign(); }); }
-csl_status csl_chain_abs(csl_chain* chain) { return guard("chain_abs", [&](const Call& call) { call.required("chain", chain).steps.abs(); }); }
-csl_status csl_chain_exp(csl_chain* chain, double scale, double shift) { return guard("chain_exp", [&](const Call& call) { call.required("chain", chain).steps.exp(scale, shift); }); }
-csl_status csl_chain_log(csl_chain* chain) { return guard("chain_log", [&](const Call& call) { call.required("chain", chain).steps.log(); }); }
-csl_status csl_chain_erf(csl_chain* chain) { return guard("chain_erf", [&](const Call& call) { call.required("chain", chain).steps.erf(); }); }
-csl_status csl_chain_sqrt(csl_chain* chain) { return guard("chain_sqrt", [&](const Call& call) { call.required("chain", chain).steps.sqrt(); }); }
-csl_status csl_chain_rsqrt(csl_chain* chain) { return guard("chain_rsqrt", [&](const Call& call) { call.required("chain", chain).steps.rsqrt(); }); }
-csl_status csl_chain_round(csl_chain* chain) { return guard("chain_round", [&](const Call& call) { call.required("chain", chain).steps.round(); }); }
+csl_status csl_chain_add(csl_chain* chain, csl_value b) { return guard_step("chain_add", chain, [&](const Call& call, Chain& steps) { steps.add(call.operand("b", b)); }); }
+csl_status csl_chain_sub(csl_chain* chain, csl_value b) { return guard_step("chain_sub", chain, [&](const Call& call, Chain& steps) { steps.sub(call.operand("b", b)); }); }
+csl_status csl_chain_mul(csl_chain* chain, csl_value b) { return guard_step("chain_mul", chain, [&](const Call& call, Chain& steps) { steps.mul(call.operand("b", b)); }); }
+csl_status csl_chain_div(csl_chain* chain, csl_value b) { return guard_step("chain_div", chain, [&](const Call& call, Chain& steps) { steps.div(call.operand("b", b)); }); }
+csl_status csl_chain_max(csl_chain* chain, csl_value b) { return guard_step("chain_max", chain, [&](const Call& call, Chain& steps) { steps.max(call.operand("b", b)); }); }
+csl_status csl_chain_min(csl_chain* chain, csl_value b) { return guard_step("chain_min", chain, [&](const Call& call, Chain& steps) { steps.min(call.operand("b", b)); }); }
+csl_status csl_chain_mod(csl_chain* chain, csl_value b) { return guard_step("chain_mod", chain, [&](const Call& call, Chain& steps) { steps.mod(call.operand("b", b)); }); }
+csl_status csl_chain_fmod(csl_chain* chain, csl_value b) { return guard_step("chain_fmod", chain, [&](const Call& call, Chain& steps) { steps.fmod(call.operand("b", b)); }); }
+csl_status csl_chain_pow(csl_chain* chain, csl_value b) { return guard_step("chain_pow", chain, [&](const Call& call, Chain& steps) { steps.pow(call.operand("b", b)); }); }
+csl_status csl_chain_prelu(csl_chain* chain, csl_value slope) { return guard_step("chain_prelu", chain, [&](const Call& call, Chain& steps) { steps.prelu(call.operand("slope", slope)); }); }
+csl_status csl_chain_subtract_from(csl_chain* chain, csl_value a) { return guard_step("chain_subtract_from", chain, [&](const Call& call, Chain& steps) { steps.subtract_from(call.operand("a", a)); }); }
+csl_status csl_chain_divide_into(csl_chain* chain, csl_value a) { return guard_step("chain_divide_into", chain, [&](const Call& call, Chain& steps) { steps.divide_into(call.operand("a", a)); }); }
+csl_status csl_chain_equal(csl_chain* chain, csl_value b) { return guard_step("chain_equal", chain, [&](const Call& call, Chain& steps) { steps.equal(call.operand("b", b)); }); }
+csl_status csl_chain_not_equal(csl_chain* chain, csl_value b) { return guard_step("chain_not_equal", chain, [&](const Call& call, Chain& steps) { steps.not_equal(call.operand("b", b)); }); }
+csl_status csl_chain_less(csl_chain* chain, csl_value b) { return guard_step("chain_less", chain, [&](const Call& call, Chain& steps) { steps.less(call.operand("b", b)); }); }
+csl_status csl_chain_less_equal(csl_chain* chain, csl_value b) { return guard_step("chain_less_equal", chain, [&](const Call& call, Chain& steps) { steps.less_equal(call.operand("b", b)); }); }
+csl_status csl_chain_greater(csl_chain* chain, csl_value b) { return guard_step("chain_greater", chain, [&](const Call& call, Chain& steps) { steps.greater(call.operand("b", b)); }); }
+csl_status csl_chain_greater_equal(csl_chain* chain, csl_value b) { return guard_step("chain_greater_equal", chain, [&](const Call& call, Chain& steps) { steps.greater_equal(call.operand("b", b)); }); }
+csl_status csl_chain_logical_and(csl_chain* chain, csl_value b) { return guard_step("chain_logical_and", chain, [&](const Call& call, Chain& steps) { steps.logical_and(call.operand("b", b)); }); }
+csl_status csl_chain_logical_or(csl_chain* chain, csl_value b) { return guard_step("chain_logical_or", chain, [&](const Call& call, Chain& steps) { steps.logical_or(call.operand("b", b)); }); }
+csl_status csl_chain_logical_xor(csl_chain* chain, csl_value b) { return guard_step("chain_logical_xor", chain, [&](const Call& call, Chain& steps) { steps.logical_xor(call.operand("b", b)); }); }
+csl_status csl_chain_logical_not(csl_chain* chain) { return guard_step("chain_logical_not", chain, [&](const Call& /*call*/, Chain& steps) { steps.logical_not(); }); }
+csl_status csl_chain_isnan(csl_chain* chain) { return guard_step("chain_isnan", chain, [&](const Call& /*call*/, Chain& steps) { steps.isnan(); }); }
+csl_status csl_chain_isinf(csl_chain* chain, bool negative, bool positive) { return guard_step("chain_isinf", chain, [&](const Call& /*call*/, Chain& steps) { steps.isinf(negative, positive); }); }
+csl_status csl_chain_bitwise_and(csl_chain* chain, csl_value b) { return guard_step("chain_bitwise_and", chain, [&](const Call& call, Chain& steps) { steps.bitwise_and(call.operand("b", b)); }); }
+csl_status csl_chain_bitwise_or(csl_chain* chain, csl_value b) { return guard_step("chain_bitwise_or", chain, [&](const Call& call, Chain& steps) { steps.bitwise_or(call.operand("b", b)); }); }
+csl_status csl_chain_bitwise_xor(csl_chain* chain, csl_value b) { return guard_step("chain_bitwise_xor", chain, [&](const Call& call, Chain& steps) { steps.bitwise_xor(call.operand("b", b)); }); }
+csl_status csl_chain_bitwise_not(csl_chain* chain) { return guard_step("chain_bitwise_not", chain, [&](const Call& /*call*/, Chain& steps) { steps.bitwise_not(); }); }
+csl_status csl_chain_shift_left(csl_chain* chain, csl_value b) { return guard_step("chain_shift_left", chain, [&](const Call& call, Chain& steps) { steps.shift_left(call.operand("b", b)); }); }
+csl_status csl_chain_shift_right(csl_chain* chain, csl_value b) { return guard_step("chain_shift_right", chain, [&](const Call& call, Chain& steps) { steps.shift_right(call.operand("b", b)); }); }
+csl_status csl_chain_where(csl_chain* chain, csl_value condition, csl_value other) { return guard_step("chain_where", chain, [&](const Call& call, Chain& steps) { steps.where(call.operand("condition", condition), call.operand("other", other)); }); }
+csl_status csl_chain_neg(csl_chain* chain) { return guard_step("chain_neg", chain, [&](const Call& /*call*/, Chain& steps) { steps.neg(); }); }
+csl_status csl_chain_reciprocal(csl_chain* chain) { return guard_step("chain_reciprocal", chain, [&](const Call& /*call*/, Chain& steps) { steps.reciprocal(); }); }
+csl_status csl_chain_leaky_relu(csl_chain* chain, double slope) { return guard_step("chain_leaky_relu", chain, [&](const Call& /*call*/, Chain& steps) { steps.leaky_relu(slope); }); }
+csl_status csl_chain_relu(csl_chain* chain) { return guard_step("chain_relu", chain, [&](const Call& /*call*/, Chain& steps) { steps.relu(); }); }
+csl_status csl_chain_clip(csl_chain* chain, double lo, double hi) { return guard_step("chain_clip", chain, [&](const Call& /*call*/, Chain& steps) { steps.clip(lo, hi); }); }
+csl_status csl_chain_clip_exact(csl_chain* chain, csl_value lo, csl_value hi) { return guard_step("chain_clip_exact", chain, [&](const Call& call, Chain& steps) { steps.clip(call.number("lo", lo), call.number("hi", hi)); }); }
+csl_status csl_chain_sigmoid(csl_chain* chain) { return guard_step("chain_sigmoid", chain, [&](const Call& /*call*/, Chain& steps) { steps.sigmoid(); }); }
+csl_status csl_chain_tanh(csl_chain* chain) { return guard_step("chain_tanh", chain, [&](const Call& /*call*/, Chain& steps) { steps.tanh(); }); }
+csl_status csl_chain_silu(csl_chain* chain) { return guard_step("chain_silu", chain, [&](const Call& /*call*/, Chain& steps) { steps.silu(); }); }
+csl_status csl_chain_gelu(csl_chain* chain) { return guard_step("chain_gelu", chain, [&](const Call& /*call*/, Chain& steps) { steps.gelu(); }); }
+csl_status csl_chain_gelu_tanh(csl_chain* chain) { return guard_step("chain_gelu_tanh", chain, [&](const Call& /*call*/, Chain& steps) { steps.gelu_tanh(); }); }
+csl_status csl_chain_mish(csl_chain* chain) { return guard_step("chain_mish", chain, [&](const Call& /*call*/, Chain& steps) { steps.mish(); }); }
+csl_status csl_chain_hardswish(csl_chain* chain) { return guard_step("chain_hardswish", chain, [&](const Call& /*call*/, Chain& steps) { steps.hardswish(); }); }
+csl_status csl_chain_hardsigmoid(csl_chain* chain, double alpha, double beta) { return guard_step("chain_hardsigmoid", chain, [&](const Call& /*call*/, Chain& steps) { steps.hardsigmoid(alpha, beta); }); }
+csl_status csl_chain_elu(csl_chain* chain, double alpha) { return guard_step("chain_elu", chain, [&](const Call& /*call*/, Chain& steps) { steps.elu(alpha); }); }
+csl_status csl_chain_celu(csl_chain* chain, double alpha) { return guard_step("chain_celu", chain, [&](const Call& /*call*/, Chain& steps) { steps.celu(alpha); }); }
+csl_status csl_chain_selu(csl_chain* chain, double alpha, double gamma) { return guard_step("chain_selu", chain, [&](const Call& /*call*/, Chain& steps) { steps.selu(alpha, gamma); }); }
+csl_status csl_chain_thresholded_relu(csl_chain* chain, double alpha) { return guard_step("chain_thresholded_relu", chain, [&](const Call& /*call*/, Chain& steps) { steps.thresholded_relu(alpha); }); }
+csl_status csl_chain_shrink(csl_chain* chain, double lambda, double bias) { return guard_step("chain_shrink", chain, [&](const Call& /*call*/, Chain& steps) { steps.shrink(lambda, bias); }); }
+csl_status csl_chain_softplus(csl_chain* chain) { return guard_step("chain_softplus", chain, [&](const Call& /*call*/, Chain& steps) { steps.softplus(); }); }
+csl_status csl_chain_softsign(csl_chain* chain) { return guard_step("chain_softsign", chain, [&](const Call& /*call*/, Chain& steps) { steps.softsign(); }); }
+csl_status csl_chain_abs(csl_chain* chain) { return guard_step("chain_abs", chain, [&](const Call& /*call*/, Chain& steps) { steps.abs(); }); }
+csl_status csl_chain_sign(csl_chain* chain) { return guard_step("chain_sign", chain, [&](const Call& /*call*/, Chain& steps) { steps.sign(); }); }
+csl_status csl_chain_square(csl_chain* chain) { return guard_step("chain_square", chain, [&](const Call& /*call*/, Chain& steps) { steps.square(); }); }
+csl_status csl_chain_exp(csl_chain* chain, double scale, double shift) { return guard_step("chain_exp", chain, [&](const Call& /*call*/, Chain& steps) { steps.exp(scale, shift); }); }
+csl_status csl_chain_log(csl_chain* chain) { return guard_step("chain_log", chain, [&](const Call& /*call*/, Chain& steps) { steps.log(); }); }
+csl_status csl_chain_erf(csl_chain* chain) { return guard_step("chain_erf", chain, [&](const Call& /*call*/, Chain& steps) { steps.erf(); }); }
+csl_status csl_chain_sqrt(csl_chain* chain) { return guard_step("chain_sqrt", chain, [&](const Call& /*call*/, Chain& steps) { steps.sqrt(); }); }
+csl_status csl_chain_rsqrt(csl_chain* chain) { return guard_step("chain_rsqrt", chain, [&](const Call& /*call*/, Chain& steps) { steps.rsqrt(); }); }
+csl_status csl_chain_round(csl_chain* chain) { return guard_step("chain_round", chain, [&](const Call& /*call*/, Chain& steps) { steps.round(); }); }
+csl_status csl_chain_floor(csl_chain* chain) { return guard_step("chain_floor", chain, [&](const Call& /*call*/, Chain& steps) { steps.floor(); }); }
+csl_status csl_chain_ceil(csl_chain* chain) { return guard_step("chain_ceil", chain, [&](const Call& /*call*/, Chain& steps) { steps.ceil(); }); }
+csl_status csl_chain_sin(csl_chain* chain) { return guard_step("chain_sin", chain, [&](const Call& /*call*/, Chain& steps) { steps.sin(); }); }
+csl_status csl_chain_cos(csl_chain* chain) { return guard_step("chain_cos", chain, [&](const Call& /*call*/, Chain& steps) { steps.cos(); }); }
+csl_status csl_chain_tan(csl_chain* chain) { return guard_step("chain_tan", chain, [&](const Call& /*call*/, Chain& steps) { steps.tan(); }); }
+csl_status csl_chain_asin(csl_chain* chain) { return guard_step("chain_asin", chain, [&](const Call& /*call*/, Chain& steps) { steps.asin(); }); }
+csl_status csl_chain_acos(csl_chain* chain) { return guard_step("chain_acos", chain, [&](const Call& /*call*/, Chain& steps) { steps.acos(); }); }
+csl_status csl_chain_atan(csl_chain* chain) { return guard_step("chain_atan", chain, [&](const Call& /*call*/, Chain& steps) { steps.atan(); }); }
+csl_status csl_chain_sinh(csl_chain* chain) { return guard_step("chain_sinh", chain, [&](const Call& /*call*/, Chain& steps) { steps.sinh(); }); }
+csl_status csl_chain_cosh(csl_chain* chain) { return guard_step("chain_cosh", chain, [&](const Call& /*call*/, Chain& steps) { steps.cosh(); }); }
+csl_status csl_chain_asinh(csl_chain* chain) { return guard_step("chain_asinh", chain, [&](const Call& /*call*/, Chain& steps) { steps.asinh(); }); }
+csl_status csl_chain_acosh(csl_chain* chain) { return guard_step("chain_acosh", chain, [&](const Call& /*call*/, Chain& steps) { steps.acosh(); }); }
+csl_status csl_chain_atanh(csl_chain* chain) { return guard_step("chain_atanh", chain, [&](const Call& /*call*/, Chain& steps) { steps.atanh(); }); }
+csl_status csl_chain_store(csl_chain* chain, const DLTensor* out) { return guard_step("chain_store", chain, [&](const Call& call, Chain& steps) { steps.store(call.tensor("out", out)); }); }
+csl_status csl_chain_rms_norm(csl_chain* chain, double epsilon, int axis) { return guard_step("chain_rms_norm", chain, [&](const Call& /*call*/, Chain& steps) { steps.rms_norm(epsilon, axis); }); }
+csl_status csl_chain_layer_norm(csl_chain* chain, double epsilon, int axis) { return guard_step("chain_layer_norm", chain, [&](const Call& /*call*/, Chain& steps) { steps.layer_norm(epsilon, axis); }); }
+csl_status csl_chain_group_norm(csl_chain* chain, int64_t groups, double epsilon) { return guard_step("chain_group_norm", chain, [&](const Call& /*call*/, Chain& steps) { steps.group_norm(groups, epsilon); }); }
+csl_status csl_chain_softmax(csl_chain* chain, int axis, bool zeros_if_masked) { return guard_step("chain_softmax", chain, [&](const Call& /*call*/, Chain& steps) { steps.softmax(axis, zeros_if_masked); }); }
+csl_status csl_chain_log_softmax(csl_chain* chain, int axis) { return guard_step("chain_log_softmax", chain, [&](const Call& /*call*/, Chain& steps) { steps.log_softmax(axis); }); }
+csl_status csl_chain_reduce_sum(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_sum", chain, [&](const Call& call, Chain& steps) { steps.reduce_sum(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_mean(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_mean", chain, [&](const Call& call, Chain& steps) { steps.reduce_mean(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_max(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_max", chain, [&](const Call& call, Chain& steps) { steps.reduce_max(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_min(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_min", chain, [&](const Call& call, Chain& steps) { steps.reduce_min(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_prod(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_prod", chain, [&](const Call& call, Chain& steps) { steps.reduce_prod(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_sum_square(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_sum_square", chain, [&](const Call& call, Chain& steps) { steps.reduce_sum_square(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_reduce_log_sum_exp(csl_chain* chain, const int64_t* axes, size_t axes_count) { return guard_step("chain_reduce_log_sum_exp", chain, [&](const Call& call, Chain& steps) { steps.reduce_log_sum_exp(call.dims("axes", axes, axes_count)); }); }
+csl_status csl_chain_dynamic_scale(csl_chain* chain, const DLTensor* scales, double limit) { return guard_step("chain_dynamic_scale", chain, [&](const Call& call, Chain& steps) { steps.dynamic_scale(call.tensor("scales", scales), limit); }); }
+csl_status csl_chain_rope(csl_chain* chain, const DLTensor* table, const DLTensor* positions, bool interleaved) { return guard_step("chain_rope", chain, [&](const Call& call, Chain& steps) { steps.rope(call.tensor("table", table), call.tensor("positions", positions), interleaved); }); }
+csl_status csl_chain_mask_lengths(csl_chain* chain, const DLTensor* lengths) { return guard_step("chain_mask_lengths", chain, [&](const Call& call, Chain& steps) { steps.mask_lengths(call.tensor("lengths", lengths)); }); }
+csl_status csl_chain_mask_causal(csl_chain* chain, const DLTensor* key_lengths) { return guard_step("chain_mask_causal", chain, [&](const Call& call, Chain& steps) { steps.mask_causal(call.optional_tensor("key_lengths", key_lengths)); }); }
 csl_status csl_evaluate(csl_stream stream, const DLTensor* out, const csl_chain* chain) { return guard("evaluate", stream, [&](const Call& call) { csl::evaluate(call.executor(), call.tensor("out", out), call.chain("chain", chain)); }); }
 csl_status csl_concat(csl_stream stream, const DLTensor* out, const DLTensor* inputs, size_t inputs_count, int axis) { return guard("concat", stream, [&](const Call& call) { csl::concat(call.executor(), call.tensor("out", out), call.tensors("inputs", inputs, inputs_count), axis); }); }
 csl_status csl_split(csl_stream stream, const DLTensor* outputs, size_t outputs_count, const DLTensor* x, int axis) { return guard("split", stream, [&](const Call& call) { csl::split(call.executor(), call.tensors("outputs", outputs, outputs_count), call.tensor("x", x), axis); }); }

@@ -76,7 +76,8 @@ TEST_EVERYWHERE("a C chain outlives its descriptions, and its work outlives it",
       const csl::DLPackView brief = bias.dl;
       CHECK(csl_chain_add(chain.get(), csl_tensor(&brief)) == CSL_OK);
     }
-    CHECK(csl_chain_mul(chain.get(), csl_integer(2)) == CSL_OK);
+    CHECK(csl_chain_mul(chain.get(), csl_integer(1)) == CSL_OK);
+    CHECK(csl_chain_add(chain.get(), csl_operand_chain(chain.get())) == CSL_OK);
     CHECK(csl_chain_clip(chain.get(), 0, 6) == CSL_OK);
     CHECK(csl_evaluate(stream_of(executor), &x.dl, chain.get()) == CSL_OK);
   });
@@ -182,7 +183,8 @@ TEST_CASE("a C chain refuses a tensor past its limit", "[c]") {
   for (int input = 1; input < csl::Chain::kMaxInputs; ++input) {
     CHECK(csl_chain_add(chain.get(), csl_tensor(&x)) == CSL_OK);
   }
-  check_refusal(csl_chain_add(chain.get(), csl_tensor(&x)), CSL_UNSUPPORTED, "more than 5 tensors");
+  check_refusal(csl_chain_add(chain.get(), csl_tensor(&x)), CSL_UNSUPPORTED,
+                "more than 10 tensors");
 }
 
 TEST_CASE("each thread has its own message", "[c]") {

@@ -1,8 +1,9 @@
+#include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
 #include "oracle/catalog.hpp"
 #include "support/errors.hpp"
-#include "support/specimen.hpp"
+#include "support/expect.hpp"
 
 namespace test {
 namespace {
@@ -79,6 +80,56 @@ TEST_EVERYWHERE("a chain's unary step gives what its op does", "[chain]") {
       CHECK(std::equal(results.begin(), results.end(), expected.begin(), identical));
     }
   }
+}
+
+TEST_EVERYWHERE("the other steps give what their ops do on f32 and f64", "[chain]") {
+  const DType dtype = GENERATE(DType::f32, DType::f64);
+  Doubles values = ramp(97);
+  values.insert(values.end(), {-90, -10.25, kInf, -kInf, kNan});
+  const Specimen x = Specimen::of(run, dtype, {{102}}, values);
+  const csl::AnyView y = x.span().flipped(0);
+  const auto check = [&](const char* name, const Chain& chain, DType result,
+                         const std::function<void(Executor, const csl::AnySpan&)>& op) {
+    const Specimen alone(run, result, {{102}});
+    const Specimen chained(run, result, {{102}});
+    run([&](Executor e) {
+      op(e, alone);
+      csl::evaluate(e, chained, chain);
+    });
+    const Doubles expected = numbers(alone);
+    const Doubles results = numbers(chained);
+    CAPTURE(name, dtype);
+    // An op may have a fast path that rounds otherwise. Both are within 4 ULP.
+    CHECK(std::equal(results.begin(), results.end(), expected.begin(), [&](double a, double b) {
+      return identical(a, b) || std::fabs(a - b) <= 4 * ulp(dtype, b);
+    }));
+  };
+  // clang-format off
+#define UNARY(name, result) \
+  check(#name, Chain(x).name(), result, [&](Executor e, const csl::AnySpan& out) { csl::name(e, out, x); })
+#define BINARY(name, result) \
+  check(#name, Chain(x).name(y), result, [&](Executor e, const csl::AnySpan& out) { csl::name(e, out, x, y); })
+  UNARY(sign, dtype); UNARY(floor, dtype); UNARY(ceil, dtype); UNARY(celu, dtype);
+  UNARY(thresholded_relu, dtype); UNARY(shrink, dtype);
+  UNARY(sin, dtype); UNARY(cos, dtype); UNARY(tan, dtype);
+  UNARY(asin, dtype); UNARY(acos, dtype); UNARY(atan, dtype);
+  UNARY(sinh, dtype); UNARY(cosh, dtype); UNARY(asinh, dtype); UNARY(acosh, dtype); UNARY(atanh, dtype);
+  UNARY(isnan, DType::boolean); UNARY(isinf, DType::boolean);
+  BINARY(mod, dtype); BINARY(fmod, dtype); BINARY(pow, dtype);
+  BINARY(equal, DType::boolean); BINARY(not_equal, DType::boolean);
+  BINARY(less, DType::boolean); BINARY(less_equal, DType::boolean);
+  BINARY(greater, DType::boolean); BINARY(greater_equal, DType::boolean);
+#undef UNARY
+#undef BINARY
+  // clang-format on
+  const Specimen a = Specimen::of(run, dtype, {{4}}, {0, 0, -2, 3});
+  const Specimen b = Specimen::of(run, dtype, {{4}}, {0, 5, 0, 1});
+  CHECK(evaluated(run, dtype, {4}, Chain(a).logical_and(b)) == Doubles{0, 0, 0, 1});
+  CHECK(evaluated(run, dtype, {4}, Chain(a).logical_or(b)) == Doubles{0, 1, 1, 1});
+  CHECK(evaluated(run, dtype, {4}, Chain(a).logical_xor(b).logical_not()) == Doubles{1, 0, 0, 1});
+  CHECK(evaluated(run, dtype, {4}, Chain(a).square().where(b, -1)) == Doubles{-1, 0, -1, 9});
+  Chain twice = Chain(a).add(1);
+  CHECK(evaluated(run, dtype, {4}, twice.mul(twice)) == Doubles{1, 1, 1, 16});
 }
 
 TEST_EVERYWHERE("a chain's binary steps take tensors and numbers", "[chain]") {
@@ -169,14 +220,17 @@ TEST_EVERYWHERE("a chain reads and writes every dtype, and rounds once", "[chain
 TEST_EVERYWHERE("a chain works up to its limits, and refuses to pass them", "[chain]") {
   const Specimen x = Specimen::of(run, DType::f32, {{2}}, {1, 2});
   Chain chain(x);
-  chain.add(x).add(x).add(x).add(x);
-  check_error(csl::ErrorCode::unsupported, "csl::Chain: more than 5 tensors",
+  for (int input = 1; input < Chain::kMaxInputs; ++input) {
+    CHECK(evaluated(run, DType::f32, {2}, chain.add(x)) == Doubles{input + 1.0, 2 * input + 2.0});
+  }
+  check_error(csl::ErrorCode::unsupported, "csl::Chain: more than 10 tensors",
               [&] { chain.add(x); });
-  for (int step = 4; step < Chain::kMaxSteps; ++step) {
+  check_error(csl::ErrorCode::unsupported, "more than 10 tensors", [&] { chain.where(1, x); });
+  for (int step = Chain::kMaxInputs - 1; step < Chain::kMaxSteps; ++step) {
     chain.mul(2);
   }
-  check_error(csl::ErrorCode::unsupported, "csl::Chain: more than 16 steps", [&] { chain.relu(); });
-  CHECK(evaluated(run, DType::f32, {2}, chain) == Doubles{5 * 4096, 10 * 4096});
+  check_error(csl::ErrorCode::unsupported, "csl::Chain: more than 32 steps", [&] { chain.relu(); });
+  CHECK(evaluated(run, DType::f32, {2}, chain) == Doubles{10 * 0x1p23, 20 * 0x1p23});
 }
 
 }  // namespace test

@@ -56,6 +56,7 @@ void check_dependent_chain(const Runner& run) {
     run([&](Executor e) {
       for (int round = 0; round < kRounds; ++round) {
         csl::add(e, b, a, 1);
+        csl::evaluate(e, a, csl::Chain(b).add(csl::Chain(a).reduce_max({1}).mul(0)).store(b));
         csl::transpose(e, a, b);
         add_one_slowly<std::int32_t>
             <<<32, 256, 0, e.stream()>>>(b.flat(), a.flat(), round % 2 == 0);

@@ -17,38 +17,6 @@ constexpr RowKind kNormsAndMean[] = {RowKind::rms_norm,           RowKind::layer
 
 const csl::DeviceLimits& hopper() { return kDevices[3].limits; }
 
-Values scaled(Values values, double factor) {
-  std::transform(values.begin(), values.end(), values.begin(),
-                 [&](double x) { return x * factor; });
-  return values;
-}
-
-/// Rows, one after the other, that each leave the range of a plain sum in a different way.
-Values extreme_rows(DType dtype, std::int64_t length) {
-  const double most = largest(dtype);
-  const double least = ulp(dtype, 0);
-  Values nearly_constant(length, most / 1024);
-  nearly_constant[length / 2] += ulp(dtype, most / 1024);
-  Values one_large = noise(length, 0, 1);
-  one_large.back() = -most;
-  Values one_small(length, 0);
-  one_small[1] = least;
-  Values every_size = noise(length, 0, 1);
-  for (std::int64_t i = 0; i < length; ++i) {
-    every_size[i] *=
-        std::exp2(std::log2(least) + (std::log2(most) - 1 - std::log2(least)) * i / length);
-  }
-  Values rows;
-  for (const Values& row :
-       {noise(length, 0, 1), scaled(noise(length, 0, 1), most),
-        scaled(noise(length, 0, 1), std::sqrt(most)), scaled(noise(length, 0, 1000), least),
-        scaled(noise(length, 0, 1), std::sqrt(least)), Values(length, most), Values(length, 0),
-        nearly_constant, one_large, one_small, every_size}) {
-    rows.insert(rows.end(), row.begin(), row.end());
-  }
-  return rows;
-}
-
 }  // namespace
 
 TEST_EVERYWHERE("norms and means of huge and tiny values, worked out by hand", "[rows][range]") {

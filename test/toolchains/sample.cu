@@ -8,6 +8,7 @@
 #include "engine/indexing/indexed.cuh"
 #include "engine/movement/join.cuh"
 #include "engine/movement/pad_plan.hpp"
+#include "engine/row_chain/kernel.cuh"
 #include "engine/rows/lrn_kernel.cuh"
 #include "engine/rows/norm_ops.cuh"
 #include "engine/rows/reduce_ops.cuh"
@@ -28,10 +29,15 @@ std::vector<const void*> compiled_kernels() {
   using WidestChain = ChainOp<FloatSteps<__nv_bfloat16>, 2, 2, 2, 2, 2,
                               2>;  // Its tiled plan is the largest parameter.
   using Concat = JoinPlan<Kernel::concat, LargeTable>;
+  using SomeOpcodes = Opcodes<opcode(Action::load, Format::f16), opcode(Action::rope),
+                              opcode(Action::softmax), opcode(Action::store)>;
+  using KnownNorm = Known<opcode(Action::load, Format::bf16), opcode(Action::rms_norm),
+                          opcode(Action::store, Format::f16)>;
   return kernels_of<
-      TiledKernel<WidestChain>, TiledKernel<ChainOp<DoubleDoubleSteps, 8, 8, 8, 8, 8, 8>>,
-      WalkKernel<2, Concat>, RunKernel<1, Concat>,
-      WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
+      RowChainKernel<ChainShape<float, false>, Interpreted<SomeOpcodes>>,
+      RowChainKernel<ChainShape<float, true, true>, KnownNorm>, TiledKernel<WidestChain>,
+      TiledKernel<ChainOp<DoubleDoubleSteps, 8, 8, 8, 8, 8, 8>>, WalkKernel<2, Concat>,
+      RunKernel<1, Concat>, WalkKernel<4, JoinPlan<Kernel::split, SmallTable>>,
       SlabKernel<2, SlabPlan<false, LargeTable>>, WalkKernel<1, PadPlan<std::int32_t>>,
       IndexedKernel<16>, IndexedKernel<16, __half>, IndexedKernel<2, __half, true>,
       IndexedKernel<8, __nv_bfloat16>, IndexedKernel<16, float>, IndexedKernel<8, double>,

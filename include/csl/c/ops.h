@@ -96,11 +96,41 @@ csl_status csl_chain_mul(csl_chain* chain, csl_value b);
 csl_status csl_chain_div(csl_chain* chain, csl_value b);
 csl_status csl_chain_max(csl_chain* chain, csl_value b);
 csl_status csl_chain_min(csl_chain* chain, csl_value b);
+csl_status csl_chain_mod(csl_chain* chain, csl_value b);
+csl_status csl_chain_fmod(csl_chain* chain, csl_value b);
+csl_status csl_chain_pow(csl_chain* chain, csl_value b);
 csl_status csl_chain_prelu(csl_chain* chain, csl_value slope);
 
 /// These two have the value so far on the right.
 csl_status csl_chain_subtract_from(csl_chain* chain, csl_value a);
 csl_status csl_chain_divide_into(csl_chain* chain, csl_value a);
+
+/// Comparisons and logic give 1 or 0, and take anything but 0 as true.
+csl_status csl_chain_equal(csl_chain* chain, csl_value b);
+csl_status csl_chain_not_equal(csl_chain* chain, csl_value b);
+csl_status csl_chain_less(csl_chain* chain, csl_value b);
+csl_status csl_chain_less_equal(csl_chain* chain, csl_value b);
+csl_status csl_chain_greater(csl_chain* chain, csl_value b);
+csl_status csl_chain_greater_equal(csl_chain* chain, csl_value b);
+csl_status csl_chain_logical_and(csl_chain* chain, csl_value b);
+csl_status csl_chain_logical_or(csl_chain* chain, csl_value b);
+csl_status csl_chain_logical_xor(csl_chain* chain, csl_value b);
+csl_status csl_chain_logical_not(csl_chain* chain);
+csl_status csl_chain_isnan(csl_chain* chain);
+
+/// Usually negative = true, positive = true.
+csl_status csl_chain_isinf(csl_chain* chain, bool negative, bool positive);
+
+/// These need a chain whose tensors have one integer dtype.
+csl_status csl_chain_bitwise_and(csl_chain* chain, csl_value b);
+csl_status csl_chain_bitwise_or(csl_chain* chain, csl_value b);
+csl_status csl_chain_bitwise_xor(csl_chain* chain, csl_value b);
+csl_status csl_chain_bitwise_not(csl_chain* chain);
+csl_status csl_chain_shift_left(csl_chain* chain, csl_value b);
+csl_status csl_chain_shift_right(csl_chain* chain, csl_value b);
+
+/// Keeps the value so far where `condition` is not 0, and takes `other` elsewhere.
+csl_status csl_chain_where(csl_chain* chain, csl_value condition, csl_value other);
 csl_status csl_chain_neg(csl_chain* chain);
 csl_status csl_chain_reciprocal(csl_chain* chain);
 
@@ -125,11 +155,22 @@ csl_status csl_chain_hardsigmoid(csl_chain* chain, double alpha, double beta);
 /// Usually alpha = 1.
 csl_status csl_chain_elu(csl_chain* chain, double alpha);
 
+/// Usually alpha = 1.
+csl_status csl_chain_celu(csl_chain* chain, double alpha);
+
 /// Usually alpha = CSL_SELU_ALPHA, gamma = CSL_SELU_GAMMA.
 csl_status csl_chain_selu(csl_chain* chain, double alpha, double gamma);
+
+/// Usually alpha = 1.
+csl_status csl_chain_thresholded_relu(csl_chain* chain, double alpha);
+
+/// Usually lambda = 0.5, bias = 0.
+csl_status csl_chain_shrink(csl_chain* chain, double lambda, double bias);
 csl_status csl_chain_softplus(csl_chain* chain);
 csl_status csl_chain_softsign(csl_chain* chain);
 csl_status csl_chain_abs(csl_chain* chain);
+csl_status csl_chain_sign(csl_chain* chain);
+csl_status csl_chain_square(csl_chain* chain);
 
 /// Usually scale = 1, shift = 0.
 csl_status csl_chain_exp(csl_chain* chain, double scale, double shift);
@@ -138,11 +179,76 @@ csl_status csl_chain_erf(csl_chain* chain);
 csl_status csl_chain_sqrt(csl_chain* chain);
 csl_status csl_chain_rsqrt(csl_chain* chain);
 csl_status csl_chain_round(csl_chain* chain);
+csl_status csl_chain_floor(csl_chain* chain);
+csl_status csl_chain_ceil(csl_chain* chain);
+csl_status csl_chain_sin(csl_chain* chain);
+csl_status csl_chain_cos(csl_chain* chain);
+csl_status csl_chain_tan(csl_chain* chain);
+csl_status csl_chain_asin(csl_chain* chain);
+csl_status csl_chain_acos(csl_chain* chain);
+csl_status csl_chain_atan(csl_chain* chain);
+csl_status csl_chain_sinh(csl_chain* chain);
+csl_status csl_chain_cosh(csl_chain* chain);
+csl_status csl_chain_asinh(csl_chain* chain);
+csl_status csl_chain_acosh(csl_chain* chain);
+csl_status csl_chain_atanh(csl_chain* chain);
 
-/// Runs a chain as one kernel. Its inputs broadcast to `out`, and every tensor may have any dtype
-/// and layout. If all have one integer dtype, and the single op of each step takes that dtype and
-/// those numbers, the result is that of the single ops. Any other chain computes with real numbers,
-/// precisely enough for every digit of an integer output, and rounds once.
+/// Writes the value so far, which goes on unrounded.
+csl_status csl_chain_store(csl_chain* chain, const DLTensor* out);
+
+/// These two work over the axes from `axis` on. Weights and biases are mul and add steps.
+/// Usually epsilon = 1e-5, axis = -1.
+csl_status csl_chain_rms_norm(csl_chain* chain, double epsilon, int axis);
+
+/// Usually epsilon = 1e-5, axis = -1.
+csl_status csl_chain_layer_norm(csl_chain* chain, double epsilon, int axis);
+
+/// The channels are axis 1.
+/// Usually epsilon = 1e-5.
+csl_status csl_chain_group_norm(csl_chain* chain, int64_t groups, double epsilon);
+
+/// A row that is all -inf gives NaN, or with `zeros_if_masked` zeros.
+/// Usually axis = -1, zeros_if_masked = false.
+csl_status csl_chain_softmax(csl_chain* chain, int axis, bool zeros_if_masked);
+
+/// Usually axis = -1.
+csl_status csl_chain_log_softmax(csl_chain* chain, int axis);
+
+/// Reductions over `axes`, or over all axes if that is empty. The rank of the output says whether
+/// later tensors drop those axes or have 1 for them. In an operand chain, the result is broadcast
+/// back along them.
+csl_status csl_chain_reduce_sum(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_mean(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_max(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_min(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_prod(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_sum_square(csl_chain* chain, const int64_t* axes, size_t axes_count);
+csl_status csl_chain_reduce_log_sum_exp(csl_chain* chain, const int64_t* axes, size_t axes_count);
+
+/// Writes max|x| / limit to the f32 `scales`, and divides by it. Their last extent is the number
+/// of groups in the last axis. If an integer tensor is written next, the quotients are rounded.
+csl_status csl_chain_dynamic_scale(csl_chain* chain, const DLTensor* scales, double limit);
+
+/// Rotates pairs of elements along the last axis. A row of `table` has n cosines and then n
+/// sines, for the first 2 n elements. Element i pairs with i + n or, if `interleaved`, with its
+/// neighbour. The axes of `positions`, which pick the rows of the table, are the value's first.
+/// Usually interleaved = false.
+csl_status csl_chain_rope(csl_chain* chain, const DLTensor* table, const DLTensor* positions,
+                          bool interleaved);
+
+/// Sets the last axis to -inf from an index on, which is read from `lengths`. Its axes are the
+/// value's first.
+csl_status csl_chain_mask_lengths(csl_chain* chain, const DLTensor* lengths);
+
+/// The same for the last two axes, of queries and keys: the last query sees `key_lengths` keys,
+/// or all of them if that is NULL, and each query before it one fewer.
+csl_status csl_chain_mask_causal(csl_chain* chain, const DLTensor* key_lengths);
+
+/// Runs a chain as one kernel. Its inputs broadcast to `out`, or before a reduction to each other,
+/// and every tensor may have any dtype and layout. If all have one integer dtype, and the single op
+/// of each step takes that dtype and those numbers, the result is that of the single ops. Any other
+/// chain computes with real numbers, precisely enough for every digit of an integer output, and
+/// rounds once.
 csl_status csl_evaluate(csl_stream stream, const DLTensor* out, const csl_chain* chain);
 
 // ---- concat.hpp ----

@@ -30,9 +30,9 @@ typedef struct CUstream_st* csl_stream;
 /// Runs an op's kernel on the calling thread, over host pointers.
 #define CSL_HOST ((csl_stream)UINTPTR_MAX)  // NOLINT(performance-no-int-to-ptr)
 
-enum { CSL_TENSOR = 1, CSL_REAL = 2, CSL_INTEGER = 3 };
+enum { CSL_TENSOR = 1, CSL_REAL = 2, CSL_INTEGER = 3, CSL_CHAIN = 4 };
 
-/// A tensor or a number: `kind` says which field counts.
+/// A tensor or a number, or in a chain's step another chain: `kind` says which field counts.
 typedef struct {
   int32_t kind;
   const DLTensor* tensor;
@@ -55,8 +55,14 @@ static inline csl_value csl_integer(int64_t integer) {
   return value;
 }
 
-/// Elementwise steps that csl_evaluate() runs as one kernel.
+/// Steps that csl_evaluate() runs as one kernel.
 typedef struct csl_chain csl_chain;
+
+/// A chain as the operand of a step, which copies it. `integer` holds its address.
+static inline csl_value csl_operand_chain(const csl_chain* chain) {
+  const csl_value value = {CSL_CHAIN, NULL, 0, (intptr_t)chain};
+  return value;
+}
 
 typedef int32_t csl_pad_mode;
 enum { CSL_PAD_CONSTANT = 0, CSL_PAD_EDGE = 1, CSL_PAD_REFLECT = 2, CSL_PAD_WRAP = 3 };

@@ -59,6 +59,32 @@ CSL_INLINE void start_copy_to_shared(char* shared, const char* global) {
 #endif
 }
 
+/// The same for 4, 8 or 16 bytes, which stay in L1.
+template <int Bytes>
+CSL_INLINE void start_copy_through_l1(char* shared, const char* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto target = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(target), "l"(global), "n"(Bytes)
+               : "memory");
+#else
+  store_bits(shared, load_bits<Bytes>(global));
+#endif
+}
+
+/// Makes a group of the copies that this thread has begun since the last group.
+CSL_INLINE void end_group_of_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits for all of this thread's groups of copies but the last.
+CSL_INLINE void finish_copies_before_last_group() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group 1;" ::: "memory");
+#endif
+}
+
 /// Waits for the copies that this thread began with start_copy_to_shared().
 CSL_INLINE void finish_copies_to_shared() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -27,14 +27,15 @@ enum class Kernel : std::uint8_t {
   register_rows,
   short_rows,
   rows,
-  windows
+  windows,
+  row_chain
 };
 
 inline std::string to_string(Kernel kernel) {
-  constexpr const char* kNames[] = {"flat",       "strided", "tiled",  "scalar",  "concat",
-                                    "split",      "slab",    "pad",    "runs",    "paired",
-                                    "channels",   "tiny",    "gather", "scatter", "register_rows",
-                                    "short_rows", "rows",    "windows"};
+  constexpr const char* kNames[] = {"flat",       "strided", "tiled",   "scalar",   "concat",
+                                    "split",      "slab",    "pad",     "runs",     "paired",
+                                    "channels",   "tiny",    "gather",  "scatter",  "register_rows",
+                                    "short_rows", "rows",    "windows", "row_chain"};
   return kNames[static_cast<int>(kernel)];
 }
 

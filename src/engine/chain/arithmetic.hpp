@@ -8,6 +8,29 @@
 
 namespace csl::detail {
 
+/// The op's name in error messages.
+inline constexpr const char* kEvaluate = "evaluate";
+
+/// The elementwise engine takes chains of this many steps and tensors, if it knows their steps. All
+/// others run on the row chain kernel.
+inline constexpr int kMaxElementwiseSteps = 16;
+inline constexpr int kMaxElementwiseInputs = 5;
+
+bool suits_elementwise_engine(const Chain& chain);
+
+/// Whether a step writes its tensor.
+inline bool writes(Chain::Op op) {
+  return op == Chain::Op::store || op == Chain::Op::dynamic_scale;
+}
+
+/// By how much a step changes the number of saved values; see Chain::Step.
+inline int stack_change(const Chain::Step& step) {
+  if (step.input == Chain::Step::kSaved) {
+    return step.op == Chain::Op::where ? -2 : -1;
+  }
+  return step.op == Chain::Op::load ? 1 : 0;
+}
+
 /// What a chain computes in.
 enum class Arithmetic : std::uint8_t {
   integer,  ///< The one integer dtype of all its tensors, which wraps and truncates.
@@ -18,6 +41,18 @@ enum class Arithmetic : std::uint8_t {
 
 /// The cheapest arithmetic that gives the right answer for this chain and an output of dtype `out`.
 Arithmetic choose_arithmetic(DType out, const Chain& chain);
+
+/// What the row chain kernel computes in. That is never a double-double.
+struct RowArithmetic {
+  Arithmetic kind;
+  DType integer_dtype;   ///< What integers wrap to.
+  bool may_approximate;  ///< No output has more precision than a 16-bit float.
+
+  [[nodiscard]] int value_bytes() const { return kind == Arithmetic::f32 ? 4 : 8; }
+};
+
+/// Throws if none gives the right answer.
+RowArithmetic choose_row_arithmetic(DType out, const Chain& chain, std::int64_t row_length);
 
 /// Whether some operand may be a fraction that was rounded to fit a double: a number such as 0.7,
 /// or an element of an f64 tensor. DoubleDoubleSteps explains why that matters.

@@ -151,7 +151,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
   DType first_;                  ///< The dtype of the first input.
   DType out_;
   int count_ = 0;  ///< The number of steps.
-  Step steps_[Chain::kMaxSteps] = {};
+  Step steps_[kMaxElementwiseSteps] = {};
 };
 
 }  // namespace csl::detail

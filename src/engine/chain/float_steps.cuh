@@ -57,6 +57,7 @@ class FloatSteps {
   using Types = AllTypes;
   static constexpr Arithmetic kArithmetic = sizeof(Value) == 8 ? Arithmetic::f64 : Arithmetic::f32;
 
+  FloatSteps() = default;
   FloatSteps(DType out, const Chain& /*chain*/) : writes_f16_(out == DType::f16) {}
 
   static Value parameter(Op /*op*/, Scalar number) { return saturated<Value>(number); }
@@ -133,7 +134,7 @@ class FloatSteps {
     return [=, one = one_](auto... inputs) { return functor(inputs...) * one; };
   }
 
-  bool writes_f16_;
+  bool writes_f16_ = false;
   Value one_ = 1;  ///< Read at run time, so that the compiler cannot drop the product.
 };
 

@@ -9,9 +9,6 @@
 
 namespace csl::detail {
 
-/// The op's name in error messages.
-inline constexpr const char* kEvaluate = "evaluate";
-
 /// Whether this build has an integer or bool dtype. As an output, one may need more than a float to
 /// get every digit right.
 inline constexpr bool kHasIntegerOutputs = kIsBuilt<std::int8_t> || kIsBuilt<std::uint8_t> ||

@@ -32,7 +32,7 @@ class ArgumentList {
     bool may_be_in_place;
   };
 
-  static constexpr int kCapacity = 8;
+  static constexpr int kCapacity = 12;
 
   void add(const Entry& entry) {
     require_reachable(op_, executor_, entry.name, entry.view);

@@ -129,7 +129,7 @@ struct alignas(8) Scaled {
 
 /// The same interface at no cost, for a value whose type has the range to spare.
 template <class Value>
-struct alignas(sizeof(Value)) Scaled<Value, false> {
+struct alignas(load_alignment(sizeof(Value))) Scaled<Value, false> {
   static constexpr int exponent = 0;
 
   Value value;

@@ -10,29 +10,12 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include "csl/engine/core/block.cuh"
+#include "engine/core/per_thread.cuh"
 #include "engine/rows/cluster_exchange.cuh"
 #include "engine/rows/subwarp.cuh"
 #include "engine/rows/thread_group_shape.hpp"
 
 namespace csl::detail {
-
-/// A variable of each thread that Block::as_threads() runs. On the GPU it is a single value. The
-/// host runs all of a block's threads in turn, so there it is an array.
-template <class Value>
-class PerThread {
- public:
-#ifdef __CUDA_ARCH__
-  CSL_INLINE Value& operator[](std::uint32_t /*thread*/) { return values_[0]; }
-
- private:
-  Value values_[1];
-#else
-  CSL_INLINE Value& operator[](std::uint32_t thread) { return values_[thread]; }
-
- private:
-  Value values_[kMaxRowThreads];
-#endif
-};
 
 /// A thread's place among the thread groups of its block.
 struct ThreadRank {

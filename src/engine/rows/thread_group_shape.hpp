@@ -9,7 +9,7 @@
 namespace csl::detail {
 
 /// The most threads in a block of a row kernel.
-inline constexpr int kMaxRowThreads = 512;
+inline constexpr int kMaxRowThreads = tuning::kMaxBlockThreads;
 
 /// The registers that a thread of a row kernel may use, for elements of type `T`.
 template <class T>

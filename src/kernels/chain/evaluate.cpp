@@ -2,6 +2,10 @@
 
 void csl::evaluate(Executor executor, const AnySpan& out, const Chain& chain) {
   using detail::Arithmetic;
+  if (!detail::suits_elementwise_engine(chain)) {
+    detail::evaluate_rows(executor, out, chain);
+    return;
+  }
   const Arithmetic arithmetic = detail::choose_arithmetic(out.dtype(), chain);
   if (arithmetic == Arithmetic::f32) {
     detail::evaluate_in_f32(executor, out, chain);

@@ -9,16 +9,9 @@
 
 #include "csl/device/intrinsics.cuh"
 #include "csl/device/strided_range.cuh"
+#include "csl/engine/core/grid.hpp"
 
 namespace csl::detail {
-
-/// The size of a launch.
-struct Grid {
-  std::uint32_t blocks;
-  std::uint32_t threads;
-  std::uint32_t shared_bytes = 0;
-  std::uint32_t cluster = 1;  ///< Blocks that can read each other's shared memory; from sm_90.
-};
 
 class HostCluster;
 

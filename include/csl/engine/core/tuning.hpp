@@ -32,8 +32,7 @@ struct Ratio {
 
 // ---- All engines --------------------------------------------------------------------------------
 
-/// The usual number of threads in a block, and the most in a block of the elementwise and movement
-/// kernels.
+/// The usual number of threads in a block, and the most.
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kMaxBlockThreads = 512;
 
@@ -341,6 +340,23 @@ inline constexpr std::int64_t kUnalignedWindowRunCost = 600;
 /// A thread walks down a column of outputs. Setting up a column costs this percentage of computing
 /// one of its outputs.
 inline constexpr std::int64_t kColumnPercent = 50;
+
+// ---- Row chains ---------------------------------------------------------------------------------
+
+/// The warps of a block whose thread groups each lie within a warp.
+inline constexpr int kChainWarps = 4;
+
+/// The most times that a block takes new rows. From the second on, their loads overlap the work on
+/// the rows before, and weights are already in shared memory.
+inline constexpr int kChainTurns = 4;
+
+/// For rows that lie across the lanes, the fewest neighbouring packs that a warp loads together.
+inline constexpr int kChainColumns = 8;
+
+/// A chain with no row steps halves its thread groups, down to this size, while the last segment of
+/// a row would raise the number of threads by more than this ratio.
+inline constexpr int kLeastSplitThreads = 8;
+inline constexpr Ratio kMostSplitWaste{17, 16};
 
 }  // namespace tuning
 }  // namespace csl::detail

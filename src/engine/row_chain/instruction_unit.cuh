@@ -1,0 +1,237 @@
+#pragma once
+
+// Carries out one instruction (program.hpp) on the values of a block's threads.
+
+#include <cstdint>
+
+#include "engine/row_chain/looped_step.cuh"
+#include "engine/row_chain/rope.cuh"
+#include "engine/row_chain/row_steps.cuh"
+
+namespace csl::detail {
+
+/// For a Known program, Action::save keeps values in registers.
+template <class Shape>
+class InstructionUnit {
+  static constexpr bool kIsKnown = Shape::kIsKnown;
+
+ public:
+  using Rows = RowValues<Shape>;
+  using Thread = typename Rows::Thread;
+
+  Rows rows;
+  std::uint32_t buffer = 0;    ///< The offset of the buffer that holds this turn's inputs.
+  bool stores = true;          ///< False until every reduction of a row of segments is known.
+  bool stores_reduced = true;  ///< Such a row stores its reduced tensors only in its last turn.
+
+  CSL_INLINE InstructionUnit(Block block, const RowChainPlan& plan) : rows(block, plan) {}
+
+  /// `head` is a copy of the instruction's own.
+  template <Opcode kCode>
+  CSL_INLINE void execute(const InstructionHead& head, const Instruction& instruction) {
+    constexpr Action kAction = action_of(kCode);
+    constexpr Format kFormat = format_of(kCode);
+    [[maybe_unused]] const Value a = parameter(instruction, 0);
+    if constexpr (kAction == Action::load) {
+      combine<kFormat>(head, a, [](Value /*x*/, Value y) { return y; });
+    } else if constexpr (kAction == Action::add) {
+      combine<kFormat>(head, a, fn::Add<Value>{});
+    } else if constexpr (kAction == Action::mul) {
+      combine<kFormat>(head, a, fn::Mul<Value>{});
+    } else if constexpr (kAction == Action::where) {
+      select(slot_of(head), a);
+    } else if constexpr (kAction == Action::store) {
+      store<kFormat>(tensor_of(head));
+    } else if constexpr (kAction == Action::save && kIsKnown) {
+      rows.for_each_pack([&](const Pack& x, int k, std::uint32_t t) {
+        set_lanes(saved_[t].packs[k], [&](int lane) { return x[lane]; });
+      });
+    } else if constexpr (kAction == Action::save) {
+      write(head.slot);
+    } else if constexpr (kAction == Action::looped) {
+      loop(head, LoopedStep<Value>(instruction.op, a, parameter(instruction, 1)), instruction.op,
+           a);
+    } else if constexpr (kAction < Action::mask) {
+      rows.map(activation<kAction>());
+    } else if constexpr (kAction < Action::rms_norm) {
+      execute_along<kAction, kFormat>(tensor_of(head), a, parameter(instruction, 1));
+    } else {
+      execute_reduction<kAction>(a, parameter(instruction, 1));
+    }
+    if constexpr (std::is_integral_v<Value>) {
+      wrap();
+    }
+  }
+
+ private:
+  using Value = typename Shape::Value;
+  using Pack = typename Shape::Pack;
+  using Steps = RowSteps<Rows>;
+
+  struct Packs {
+    Pack packs[Shape::kPacks];
+  };
+
+  static CSL_INLINE Value parameter(const Instruction& instruction, int index) {
+    using Word = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
+    return bit_cast<Value>(static_cast<Word>(instruction.parameters[index]));
+  }
+
+  /// These are the forms for results of 16 bits or fewer.
+  template <Action kAction>
+  static CSL_INLINE auto activation() {
+    using T = __nv_bfloat16;
+    using Functors = std::tuple<fn::Relu<T>, fn::Round<T>, fn::Sigmoid<T>, fn::Tanh<T>, fn::Silu<T>,
+                                fn::Gelu<T>, fn::GeluTanh<T>>;
+    return std::tuple_element_t<static_cast<int>(kAction) - static_cast<int>(Action::relu),
+                                Functors>{};
+  }
+
+  [[nodiscard]] CSL_INLINE const ChainTensor& tensor_of(const InstructionHead& head) const {
+    return rows.plan().operands[head.operand];
+  }
+
+  [[nodiscard]] CSL_INLINE std::uint32_t slot_of(const InstructionHead& head) const {
+    return head.slot + (head.slot < rows.plan().buffer_bytes ? buffer : 0);
+  }
+
+  /// The steps that only rows along the lanes have.
+  template <Action kAction, Format kFormat>
+  CSL_INLINE void execute_along([[maybe_unused]] const ChainTensor& tensor,
+                                [[maybe_unused]] Value a, [[maybe_unused]] Value b) {
+    if constexpr (kAction == Action::mask) {
+      rows.fill_from([](const Thread& thread) { return thread.looked_up; }, -INFINITY);
+    } else if constexpr (kAction == Action::dynamic_scale) {
+      Steps::dynamic_scale(rows, tensor, a, stores);
+    } else if constexpr (kAction == Action::dynamic_scale_groups) {
+      Steps::dynamic_scale_groups(rows, tensor, a, static_cast<std::uint32_t>(b), stores);
+    } else if constexpr (kFormat == Format::any) {
+      Rope<Rows>::rotate_any(rows, tensor, a != 0);
+    } else {
+      Rope<Rows>::template rotate_halves<ElementOf<kFormat>>(rows, tensor);
+    }
+  }
+
+  template <Action kAction>
+  CSL_INLINE void execute_reduction([[maybe_unused]] Value a, [[maybe_unused]] Value b) {
+    if constexpr (kAction == Action::rms_norm || kAction == Action::layer_norm) {
+      Steps::template normalise<kAction == Action::layer_norm>(rows, a, b);
+    } else if constexpr (kAction == Action::softmax) {
+      Steps::softmax(rows, a != 0);
+    } else if constexpr (kAction == Action::log_softmax) {
+      Steps::log_softmax(rows);
+    } else if constexpr (kAction == Action::reduce_sum) {
+      Steps::reduce_sum(rows, a);
+    } else if constexpr (kAction == Action::reduce_max) {
+      Steps::reduce_max(rows);
+    } else if constexpr (kAction == Action::reduce_min) {
+      Steps::reduce_min(rows);
+    } else if constexpr (kAction == Action::reduce_prod) {
+      Steps::reduce_prod(rows);
+    } else {
+      Steps::reduce_log_sum_exp(rows);
+    }
+  }
+
+  /// Replaces each value x by f(x, its element of the operand).
+  template <Format kFormat, class F>
+  CSL_INLINE void combine(const InstructionHead& head, Value number, const F& f) {
+    [[maybe_unused]] const std::uint32_t slot = slot_of(head);
+    rows.for_each_pack([&](Pack& x, [[maybe_unused]] int k, [[maybe_unused]] std::uint32_t t) {
+      Pack y;
+      if constexpr (kFormat == Format::number) {
+        set_lanes(y, [&](int /*lane*/) { return number; });
+      } else if constexpr (kFormat == Format::scalar) {
+        rows.slots(t).read_scalar(slot, k, y);
+      } else if constexpr (kFormat != Format::saved) {
+        rows.slots(t).template read<ElementOf<kFormat>>(slot, k, y);
+      } else if constexpr (kIsKnown) {
+        set_lanes(y, [&](int lane) { return saved_[t].packs[k][lane]; });
+      } else {
+        rows.slots(t).template read<Value>(slot, k, y);
+      }
+      set_lanes(x, [&](int lane) { return f(x[lane], y[lane]); });
+    });
+  }
+
+  /// Replaces the values whose bool in `slot` is false by `other`.
+  CSL_INLINE void select(std::uint32_t slot, Value other) {
+    rows.for_each_pack([&](Pack& x, int k, std::uint32_t t) {
+      const auto keeps = rows.slots(t).template load<kChainLanes>(slot, k);
+      set_lanes(x, [&](int lane) { return widen_lane<bool>(keeps, lane) ? x[lane] : other; });
+    });
+  }
+
+  template <Format kFormat>
+  CSL_INLINE void store(const ChainTensor& tensor) {
+    if (!kIsKnown && !(tensor.is_reduced ? stores_reduced : stores)) {
+      return;
+    }
+    if constexpr (kFormat == Format::any) {
+      write(rows.plan().workspace);
+    }
+    rows.for_each_thread([&](Thread& thread, std::uint32_t t) {
+      if constexpr (kFormat == Format::any) {
+        rows.slots(t).store_any(tensor, thread.fragment, rows.plan().workspace);
+      } else {
+        rows.slots(t).template store_packs<ElementOf<kFormat>>(tensor, thread.fragment,
+                                                               thread.values);
+      }
+    });
+  }
+
+  CSL_INLINE void write(std::uint32_t slot) {
+    rows.for_each_pack(
+        [&](const Pack& x, int k, std::uint32_t t) { rows.slots(t).write(slot, k, x); });
+  }
+
+  /// Registers cannot be indexed by a loop's counter, so the values pass through the workspace.
+  CSL_INLINE void loop(const InstructionHead& head, const LoopedStep<Value>& step, Chain::Op op,
+                       Value number) {
+    const std::uint32_t workspace = rows.plan().workspace;
+    const std::uint32_t slot = slot_of(head);
+    write(workspace);
+    rows.for_each_thread([&](Thread& /*thread*/, std::uint32_t t) {
+      const Slots<Shape> slots = rows.slots(t);
+      CSL_NO_UNROLL
+      for (int k = 0; k < Shape::kPacks; ++k) {
+        Pack x;
+        Pack y;
+        set_lanes(y, [&](int /*lane*/) { return number; });
+        // After an operand chain, the saved value is the left operand and the values are the right.
+        slots.template read<Value>(head.source == Format::saved ? slot : workspace, k, x);
+        if (head.source == Format::saved) {
+          slots.template read<Value>(workspace, k, y);
+        } else if (head.source == Format::scalar) {
+          slots.read_scalar(slot, k, y);
+        } else if (head.source == Format::any) {
+          visit_type<1, sizeof(Value)>(
+              typename Shape::Types{}, tensor_of(head).dtype,
+              [&](auto tag) { slots.template read<typename decltype(tag)::type>(slot, k, y); });
+        }
+        if (op == Chain::Op::where && head.source == Format::saved) {
+          Pack conditions;  // They were saved right after x.
+          slots.template read<Value>(slot, Shape::kPacks + k, conditions);
+          set_lanes(x, [&](int lane) { return conditions[lane] != 0 ? x[lane] : y[lane]; });
+        } else {
+          step(x, y);
+        }
+        slots.write(workspace, k, x);
+      }
+    });
+    rows.for_each_pack([&](Pack& x, int k, std::uint32_t t) {
+      rows.slots(t).template read<Value>(workspace, k, x);
+    });
+  }
+
+  /// Integers are held in 64 bits, and wrap to the chain's dtype after every instruction.
+  CSL_INLINE void wrap() {
+    visit_type<1, 4>(IntegerTypes{}, rows.plan().integer_dtype, [&](auto tag) {
+      rows.map([](Value x) -> Value { return +static_cast<typename decltype(tag)::type>(x); });
+    });
+  }
+
+  PerThread<std::conditional_t<kIsKnown, Packs, bool>> saved_;
+};
+
+}  // namespace csl::detail

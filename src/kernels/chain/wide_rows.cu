@@ -1,0 +1,18 @@
+#include "engine/row_chain/kernel.cuh"
+#include "kernels/chain/evaluate.hpp"
+
+namespace csl::detail {
+
+void interpret_in_f64(const Target& target, RowChainPlan& plan) {
+  launch_row_chain<ChainShape<double, false>, Interpreted<DoubleOpcodes>>(target, plan);
+}
+
+void interpret_integers([[maybe_unused]] const Target& target,
+                        [[maybe_unused]] RowChainPlan& plan) {
+  if constexpr (kIsBuilt<std::int8_t> || kIsBuilt<std::uint8_t> || kIsBuilt<std::int32_t> ||
+                kIsBuilt<std::int64_t>) {
+    launch_row_chain<ChainShape<std::int64_t, false>, Interpreted<IntegerOpcodes>>(target, plan);
+  }
+}
+
+}  // namespace csl::detail
