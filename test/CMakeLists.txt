@@ -28,7 +28,7 @@ foreach(shard RANGE 31)
 endforeach()
 
 if(CSL_BUILD_EXAMPLES AND CSL_HOST_EXECUTOR)
-  foreach(example IN ITEMS demo from_c fused_functor own_kernel)
+  foreach(example IN ITEMS demo from_c fused_functor own_norm own_kernel)
     add_test(NAME ${example} COMMAND csl_${example})
     set_tests_properties(${example} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()

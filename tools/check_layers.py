@@ -18,7 +18,7 @@ LAYERS = [
     ["csl/ops", "csl/c"],
     ["csl/interop", "csl/engine/core"],
     ["csl/engine/tile"],
-    ["csl/engine/elementwise"],
+    ["csl/engine/elementwise", "csl/engine/rows"],
     ["csl"],
     ["engine/core"],
     ["engine/tile", "engine/elementwise"],

@@ -14,26 +14,10 @@
 #include "csl/runtime/tensor.hpp"
 // IWYU pragma: end_exports
 
+#include "csl/engine/core/user_functor.cuh"
 #include "csl/engine/elementwise/elementwise.cuh"
 
 namespace csl {
-namespace detail {
-
-/// Lets the kernel bodies, which are __host__ __device__ code, call a host-only functor.
-template <class Functor>
-struct OnHost {
-  Functor functor;
-
-#ifdef __NVCC__
-#pragma nv_exec_check_disable
-#endif
-  template <class... In>
-  CSL_HOST_DEVICE auto operator()(In... inputs) const {
-    return functor(inputs...);
-  }
-};
-
-}  // namespace detail
 
 /// Writes `functor(inputs...)` to each element of `out`, in one kernel.
 ///
@@ -49,13 +33,8 @@ static void transform(Where&& executor, Output&& out, Functor functor, const Inp
   using Out = typename std::decay_t<Output>::value_type;
   static_assert(!std::is_void_v<Out> && !(std::is_void_v<typename Inputs::value_type> || ...),
                 "csl::transform needs typed views: use any.as<T>()");
-  using detail::Backends;
-  constexpr Backends kUnlessHost =
-      std::is_same_v<std::decay_t<Where>, Executor> ? Backends::both : Backends::gpu;
-  constexpr Backends kBackends =
-      std::is_same_v<std::decay_t<Where>, Host> ? Backends::host : kUnlessHost;
-  using Callable =
-      std::conditional_t<kBackends == Backends::host, detail::OnHost<Functor>, Functor>;
+  constexpr detail::Backends kBackends = detail::backends_of<Where>();
+  using Callable = detail::CallableOn<kBackends, Functor>;
   const TensorSpan<Out> target = out;
   detail::elementwise<kBackends>(
       "transform", executor,

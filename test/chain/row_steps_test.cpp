@@ -179,19 +179,48 @@ TEST_EVERYWHERE("a chain's norms and sums are right over the whole range", "[cha
 }
 
 TEST_EVERYWHERE("group_norm in a chain, in either order of channels", "[chain]") {
-  const Shape shape{2, 12, 4, GENERATE(5, 8)};
-  const Shape last{48 * shape[3], 1, 12 * shape[3], 12};
-  const Placement placement{shape, GENERATE_COPY(Shape{}, last)};
-  const Specimen x = random_tensor(run, DType::f16, placement);
-  const Specimen weight = random_tensor(run, DType::f32, {{12, 1, 1}}, 2);
+  // Groups, channels in a group, and the width.
+  const auto [groups, size, width] = GENERATE(table<int64_t, int64_t, int64_t>(
+      {{3, 4, 5}, {3, 4, 8}, {4, 2, 1}, {8, 3, 30}, {12, 10, 100}, {4, 30, 90}, {2, 16, 2500}}));
+  const int64_t channels = groups * size;
+  const Shape shape{2, channels, 4, width};
+  const Shape last{channels * 4 * width, 1, channels * width, channels};
+  const bool is_last = GENERATE(false, true);
+  const Placement placement{shape, is_last ? last : Shape{}};
+  // A mean that is far from 0 takes the norm's second path.
+  const double mean = GENERATE(0, 9);
+  CAPTURE(groups, size, width, is_last, mean);
+  const Specimen x = Specimen::of(run, DType::f16, placement, noise(8 * channels * width, mean, 2));
+  const Specimen weight = random_tensor(run, DType::f32, {{channels, 1, 1}}, 2);
   const Values weights = weight.values();
-  Model model(x, {2, 3, 16 * shape[3]}, x.values());
+  Model model(x, {2, groups, size * 4 * width}, x.values());
   model.map_rows(2, 2, [](Model::Row& row, const Shape& /*index*/) { normalise(row, true, 1e-5); });
-  model.map([&](Bounded y, std::size_t i) {
-    return Bounded{y.value * weights[i / (4 * shape[3]) % 12], 4 * y.error};
+  model.map([&, area = 4 * width](Bounded y, std::size_t i) {
+    return Bounded{y.value * weights[i / area % channels], 4 * y.error};
   });
-  require_near(evaluated(run, DType::f16, placement, model.chain.group_norm(3).mul(weight)),
+  require_near(evaluated(run, DType::f16, placement, model.chain.group_norm(groups).mul(weight)),
                model.elements, kUnit);
+}
+
+TEST_EVERYWHERE("a cluster shares a row that is too long for a block", "[chain][layouts]") {
+  const auto [count, length] =
+      GENERATE(table<int64_t, int64_t>({{9, 16400}, {5, 70001}, {2, 300000}}));
+  const bool is_strided = GENERATE(false, true);
+  CAPTURE(count, length, is_strided);
+  const Shape shape{count, length};
+  const Placement placement{shape, is_strided ? Shape{1, count} : Shape{}};
+  const Specimen x = random_tensor(run, DType::bf16, placement);
+  Model model(x, shape, x.values());
+  model.map_rows(1, 1, [](Model::Row& row, const Shape& /*index*/) {
+    normalise(row, false, 1e-5);
+    take_softmax(row);
+  });
+  model.chain.rms_norm().softmax();
+  const Specimen out = evaluated(run, DType::f32, placement, model.chain);
+  require_near(out, model.elements, kUnit);
+  csl::DryRun plan;
+  csl::evaluate(plan, out, model.chain);
+  CHECK(plan.launches[0].cluster_blocks > 1);
 }
 
 TEST_EVERYWHERE("a row's bits depend on nothing but the row", "[chain]") {

@@ -19,7 +19,7 @@
 struct Context {
   csl::Stream stream;
   csl::Executor e;
-  csl::TensorSpan<float> out, normed, hidden, lengths, total, embeddings, indices;
+  csl::TensorSpan<float> out, normed, hidden, lengths, scales, total, embeddings, indices;
   csl::TensorView<float> x, y, weight, bias, residual, attention, scale, shift, mean, slope, table;
   csl::TensorView<float> a, b;
   csl::TensorView<std::uint8_t> image;

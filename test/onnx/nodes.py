@@ -155,9 +155,8 @@ def scatter_elements(csl, y, x, indices, updates, axis=0, reduction="none"):
 
 
 def reduce(name, csl, y, x, axes=(), *, keepdims=1, noop_with_empty_axes=0):
-    leave_out_if(x.dtype.kind in "biu", "reductions and pooling of integers and bools")
     if len(axes) == 0 and noop_with_empty_axes:
-        return csl.copy(y, x)
+        x, axes = x[None], [0]
     getattr(csl, name)(y, x, axes, None)
 
 
@@ -188,7 +187,7 @@ def planes(x):
 
 def pool_window(y, x, kernel_shape, strides=(), pads=(), dilations=(), auto_pad="", ceil_mode=0):
     leave_out_if(x.ndim > 4, "3-D pooling")
-    leave_out_if(x.dtype.kind in "iu", "reductions and pooling of integers and bools")
+    leave_out_if(x.dtype.kind in "iu", "pooling of integers and bools")
 
     def pair(values, others):
         return np.array([others, others, *values][-2:])
@@ -255,8 +254,10 @@ OPERATORS = {
     **{f"Bitwise{name}": direct(f"bitwise_{name.lower()}") for name in ["And", "Not", "Or", "Xor"]},
     **{
         f"Reduce{name}": partial(reduce, f"reduce_{name.lower()}")
-        for name in ["Max", "Mean", "Min", "Sum"]
+        for name in ["Max", "Mean", "Min", "Prod", "Sum"]
     },
+    "ReduceLogSumExp": partial(reduce, "reduce_log_sum_exp"),
+    "ReduceSumSquare": partial(reduce, "reduce_sum_square"),
     "ArgMax": partial(arg_extreme, "argmax"),
     "ArgMin": partial(arg_extreme, "argmin"),
     "AveragePool": avg_pool,

@@ -236,8 +236,9 @@ TEST_EVERYWHERE("bad calls of row ops write nothing", "[rows][errors]") {
   check_error(ErrorCode::overlap, "scratch memory", [&] { csl::softmax(e, out, x, 0, row); });
   check_error(ErrorCode::invalid_argument, "not contiguous",
               [&] { csl::softmax(e, out, x, 0, integers.span().transposed()); });
-  check_error(ErrorCode::dtype_mismatch, "the weight is f16",
-              [&] { csl::rms_norm(e, out, x, halves); });
+  check_error(ErrorCode::unsupported, "as the weight", [&] { csl::rms_norm(e, out, x, integers); });
+  check_error(ErrorCode::dtype_mismatch, "the input is f16",
+              [&] { csl::l2_normalize(e, row, halves); });
   check_error(ErrorCode::shape_mismatch, "the bias has shape [3]",
               [&] { csl::layer_norm(e, out, x, {}, three); });
   check_error(ErrorCode::overlap, "overlaps the weight", [&] { csl::rms_norm(e, out, x, row); });

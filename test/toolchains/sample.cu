@@ -8,7 +8,7 @@
 #include "engine/indexing/indexed.cuh"
 #include "engine/movement/join.cuh"
 #include "engine/movement/pad_plan.hpp"
-#include "engine/row_chain/kernel.cuh"
+#include "engine/row_chain/programs.cuh"
 #include "engine/rows/lrn_kernel.cuh"
 #include "engine/rows/norm_ops.cuh"
 #include "engine/rows/reduce_ops.cuh"

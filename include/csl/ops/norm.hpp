@@ -1,7 +1,7 @@
 #pragma once
 
-// Normalisation, for floats. `out` may be `x`. A weight or a bias has the dtype of `x`, and is `{}`
-// where there is none.
+// Normalisation, for floats. `out` may be `x`. A weight or a bias is `{}` where there is none. The
+// tensors of an op that takes a weight may have different dtypes.
 
 #include "csl/ops/scratch.hpp"
 #include "csl/runtime/executor.hpp"
@@ -20,7 +20,7 @@ void rms_norm(Executor executor, const AnySpan& out, const AnyView& x, const Any
               double epsilon = 1e-5, Axis axis = -1, const AnySpan& scratch = {});
 
 /// add(sum, x, residual) and then layer_norm(out, sum), in one pass. `sum` is `{}` if it is not
-/// wanted. Either output may be either input.
+/// wanted. Either output may be either input. With mixed dtypes, the norm takes the sum unrounded.
 void add_layer_norm(Executor executor, const AnySpan& out, const AnySpan& sum, const AnyView& x,
                     const AnyView& residual, const AnyView& weight, const AnyView& bias,
                     double epsilon = 1e-5, Axis axis = -1, const AnySpan& scratch = {});

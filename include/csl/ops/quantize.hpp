@@ -19,7 +19,7 @@ void quantize(Executor executor, const AnySpan& out, const AnyView& x, const Any
 void quantize(Executor executor, const AnySpan& out, const AnyView& x, const AnyView& scale,
               const AnyView& zero_point, Axis axis = 1);
 
-/// (x - zero_point) * scale
+/// (x - zero_point) * scale. `x` may also be i32, which is first rounded to a float.
 void dequantize(Executor executor, const AnySpan& out, const AnyView& x, double scale,
                 double zero_point = 0);
 

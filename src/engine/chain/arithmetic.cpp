@@ -197,23 +197,23 @@ Arithmetic choose_arithmetic(DType out, const Chain& chain) {
   return choose_real(out, chain, range > 0 ? MagnitudeBound(chain, 1).largest_exact(range) : 0);
 }
 
-RowArithmetic choose_row_arithmetic(DType out, const Chain& chain, std::int64_t row_length) {
+RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain, std::int64_t row_length) {
   const std::optional<DType> sole = sole_integer_dtype(out, chain);
   if (sole || widens_integers(out, chain)) {
     if (row_length == 0 && has_step(chain, Op::reduce_max, Op::reduce_min)) {
-      fail(ErrorCode::invalid_argument, kEvaluate, "no integer is the extreme of no elements");
+      fail(ErrorCode::invalid_argument, op, "no integer is the extreme of no elements");
     }
     return {Arithmetic::integer, sole.value_or(DType::i64), false};
   }
   if (has_step(chain, Op::bitwise_and, Op::shift_right)) {
-    fail(ErrorCode::dtype_mismatch, kEvaluate,
+    fail(ErrorCode::dtype_mismatch, op,
          "a bitwise step needs tensors of one integer dtype, and only steps that take it");
   }
   double largest_exact = 0;
   if (const double range = output_range(out, chain); range > 0) {
     const MagnitudeBound bound(chain, static_cast<double>(row_length));
     if (bound.largest() > 0x1p52) {
-      fail(ErrorCode::unsupported, kEvaluate,
+      fail(ErrorCode::unsupported, op,
            "the chain's integers may pass 2^52, where these steps would lose digits; give all its "
            "tensors one integer dtype, or write a float");
     }

@@ -47,12 +47,10 @@ struct RowArithmetic {
   Arithmetic kind;
   DType integer_dtype;   ///< What integers wrap to.
   bool may_approximate;  ///< No output has more precision than a 16-bit float.
-
-  [[nodiscard]] int value_bytes() const { return kind == Arithmetic::f32 ? 4 : 8; }
 };
 
 /// Throws if none gives the right answer.
-RowArithmetic choose_row_arithmetic(DType out, const Chain& chain, std::int64_t row_length);
+RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain, std::int64_t row_length);
 
 /// Whether some operand may be a fraction that was rounded to fit a double: a number such as 0.7,
 /// or an element of an f64 tensor. DoubleDoubleSteps explains why that matters.

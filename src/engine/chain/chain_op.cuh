@@ -9,24 +9,11 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "csl/engine/core/visit.cuh"
 #include "engine/chain/float_steps.cuh"
 #include "engine/core/build.cuh"
 
 namespace csl::detail {
-
-/// Calls `visit(TypeTag<T>{})` if `dtype` stands for a listed type of `Least` to `Most` bytes.
-template <int Least, int Most, class T, class... Rest, class Visit>
-CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Visit& visit) {
-  if constexpr (sizeof(T) >= Least && sizeof(T) <= Most && kIsBuilt<T>) {
-    if (dtype == dtype_of<T>) {
-      visit(TypeTag<T>{});
-      return;
-    }
-  }
-  if constexpr (sizeof...(Rest) > 0) {
-    visit_type<Least, Most>(TypeList<Rest...>{}, dtype, visit);
-  }
-}
 
 /// Serves any chain that has at most this many inputs, whose elements are at most these sizes, and
 /// whose output's elements are exactly `OutSize` bytes. All of `LaterSizes` must be equal. `Steps`
@@ -115,7 +102,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
       arithmetic_.binary_step(values, code.op, others);
     }
     Bits<OutSize * Lanes> result{};
-    visit_type<OutSize, OutSize>(Types{}, out_, [&](auto tag) {
+    visit_type<OutSize, OutSize>(Built<Types>{}, out_, [&](auto tag) {
       result = Steps::template write<typename decltype(tag)::type>(values);
     });
     return result;
@@ -139,7 +126,7 @@ class ChainOp : public Signature<OutSize, FirstSize, LaterSizes...> {
   /// are known to be equal give only one value.
   template <int Widest, int Lanes, class Pack>
   static CSL_INLINE void decode(Value (&values)[Lanes], DType dtype, const Pack& pack) {
-    visit_type<1, Widest>(Types{}, dtype, [&](auto tag) {
+    visit_type<1, Widest>(Built<Types>{}, dtype, [&](auto tag) {
       set_lanes(values, [&](int lane) {
         return Steps::template read<typename decltype(tag)::type>(pack, lane * kEqualLanes<Pack>);
       });

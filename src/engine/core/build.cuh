@@ -20,6 +20,13 @@ CSL_INLINE constexpr bool is_built(DType dtype) {
 template <class... T>
 inline constexpr bool kIsBuilt = (is_built(dtype_of<T>) && ...);
 
+template <class T>
+using IfBuilt = std::conditional_t<kIsBuilt<T>, TypeList<T>, TypeList<>>;
+
+/// Those of a TypeList that this build has maths for.
+template <class Types>
+using Built = decltype(those_of<IfBuilt>(Types{}));
+
 inline void require_built(const char* op, std::initializer_list<DType> dtypes) {
   for (const DType dtype : dtypes) {
     if (!is_built(dtype)) {

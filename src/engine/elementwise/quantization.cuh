@@ -25,6 +25,14 @@ struct PerTensor {
   }
 };
 
+inline void require_scale_in_range(const char* op, double scale) {
+    const auto kept = static_cast<float>(scale);
+    if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
+      fail(ErrorCode::invalid_argument, op, "a scale of ", scale,
+           " is outside the range of a float");
+    }
+}
+
 /// One call of quantize, if `kQuantizes`, or of dequantize. Throughout, `Real` is the type of the
 /// tensor that is not quantized, and `Q` that of the one that is.
 template <bool kQuantizes>
@@ -65,11 +73,7 @@ class Quantization {
 
   /// Runs with one scale and one zero point for the whole tensor.
   void with_numbers(double scale, double zero_point) const {
-    const auto kept = static_cast<float>(scale);
-    if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
-      fail(ErrorCode::invalid_argument, kOp, "a scale of ", scale,
-           " is outside the range of a float");
-    }
+    require_scale_in_range(kOp, scale);
     dispatch_types([&](auto real, auto quantized) {
       using Q = typename decltype(quantized)::type;
       require_representable(kOp, {"zero point"}, dtype_of<Q>, zero_point);

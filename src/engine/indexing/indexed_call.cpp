@@ -2,7 +2,7 @@
 
 #include "engine/indexing/indexed_call.hpp"
 
-#include "engine/core/argument_list.hpp"
+#include "csl/engine/core/argument_list.hpp"
 #include "engine/elementwise/planners.hpp"
 
 namespace csl::detail {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/chain/arithmetic.hpp"
-#include "engine/core/argument_list.hpp"
+#include "csl/engine/core/argument_list.hpp"
 #include "engine/core/arguments.hpp"
 
 namespace csl::detail {
@@ -13,15 +12,10 @@ namespace {
 using Op = Chain::Op;
 using std::int64_t;
 
-template <class... Words>
-[[noreturn]] void refuse(const Words&... words) {
-  fail(ErrorCode::unsupported, kEvaluate, words...);
-}
-
 bool is_mask(Op op) { return op == Op::mask_lengths || op == Op::mask_causal; }
 
 /// The axes that a row step works over, in a shape of this rank.
-AxisSet axes_of(const Chain::Step& step, int rank) {
+AxisSet axes_of(const char* op, const Chain::Step& step, int rank) {
   const auto given = saturated<int64_t>(step.parameters[1]);
   if (step.op >= Op::reduce_sum) {
     Dims axes;
@@ -30,20 +24,21 @@ AxisSet axes_of(const Chain::Step& step, int rank) {
         axes.push_back(axis);
       }
     }
-    return resolve_axes(kEvaluate, axes, rank);
+    return resolve_axes(op, axes, rank);
   }
   switch (step.op) {  // clang-format off
-    case Op::rms_norm: case Op::layer_norm: return trailing_axes(kEvaluate, given, rank);
-    case Op::group_norm: return trailing_axes(kEvaluate, 1, rank);
-    case Op::softmax: case Op::log_softmax: return resolve_axes(kEvaluate, {given}, rank);
-    default: return trailing_axes(kEvaluate, -1, rank);
+    case Op::rms_norm: case Op::layer_norm: return trailing_axes(op, given, rank);
+    case Op::group_norm: return trailing_axes(op, 1, rank);
+    case Op::softmax: case Op::log_softmax: return resolve_axes(op, {given}, rank);
+    default: return trailing_axes(op, -1, rank);
   }  // clang-format on
 }
 
 }  // namespace
 
-ChainCall::ChainCall(Executor executor, const AnySpan& out, const Chain& steps)
-    : chain(steps), output(static_cast<int>(steps.inputs().size())), out_(out) {
+ChainCall::ChainCall(const char* name, Executor executor, const AnySpan& out, const Chain& steps)
+    : ChainWork(name), chain(steps), out_(out) {
+  output = static_cast<int>(steps.inputs().size());
   assign_roles();
   find_shape();
   find_row_axes();
@@ -64,27 +59,15 @@ ChainCall::ChainCall(Executor executor, const AnySpan& out, const Chain& steps)
   }
   if (channel_groups_ > 0) {
     split_axis(1, channel_groups_);
-    row_axes = trailing_axes(kEvaluate, 2, shape.size());
+    row_axes = trailing_axes(op, 2, shape.size());
   }
-}
-
-int64_t ChainCall::row_length() const {
-  int64_t length = 1;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    length *= row_axes[axis] ? shape[axis] : 1;
-  }
-  return length;
+  arithmetic = choose_row_arithmetic(op, out.dtype(), chain, row_length());
+  value_bytes = arithmetic.kind == Arithmetic::f32 ? 4 : 8;
 }
 
 void ChainCall::assign_roles() {
   const auto assign = [&](int t, Role role) {
-    const AnyView& tensor = view(t);
-    tensors[t] = {role,
-                  reduces_,
-                  tensor.dtype(),
-                  tensor.element_size(),
-                  reinterpret_cast<std::uintptr_t>(tensor.data()),
-                  {}};
+    tensors[t] = Tensor::of(view(t), role, reduces_);
   };
   assign(0, Role::input);
   int depth = 0;
@@ -134,7 +117,7 @@ void ChainCall::find_shape() {
       extent = extent == 1 ? own[own.size() - axis] : extent;
     }
   }
-  static_cast<void>(Layout(shape, kEvaluate, "the value before the reduction"));
+  static_cast<void>(Layout(shape, op, "the value before the reduction"));
 }
 
 void ChainCall::find_row_axes() {
@@ -144,14 +127,14 @@ void ChainCall::find_row_axes() {
       continue;
     }
     if (step.op >= Op::rms_norm && step.op <= Op::group_norm) {
-      require_not_negative(kEvaluate, "epsilon", saturated<double>(step.parameters[0]));
+      require_not_negative(op, "epsilon", saturated<double>(step.parameters[0]));
     }
-    const AxisSet axes = axes_of(step, shape.size());
+    const AxisSet axes = axes_of(op, step, shape.size());
     int64_t groups = 0;
     if (step.op == Op::group_norm) {
       groups = saturated<int64_t>(step.parameters[1]);
       if (groups < 1 || shape[1] % groups != 0) {
-        fail(ErrorCode::invalid_argument, kEvaluate, "the channels of shape ", shape,
+        fail(ErrorCode::invalid_argument, op, "the channels of shape ", shape,
              " do not divide into ", groups, " groups");
       }
     }
@@ -174,7 +157,7 @@ void ChainCall::place_tensors() {
     }
   }
   if (reduces_) {
-    require_output_shape(kEvaluate, out_.shape(), reduced);
+    require_output_shape(op, out_.shape(), reduced);
   }
   for (int t = 0; t < count; ++t) {
     Tensor& tensor = tensors[t];
@@ -185,7 +168,7 @@ void ChainCall::place_tensors() {
     const Dims& whole = tensor.is_reduced ? reduced : shape;
     if (tensor.role == Role::output ? layout.shape() != whole
                                     : !broadcasts_to(layout.shape(), whole)) {
-      fail(ErrorCode::shape_mismatch, kEvaluate, name(t), " has shape ", layout.shape(),
+      fail(ErrorCode::shape_mismatch, op, name(t), " has shape ", layout.shape(),
            ", which does not suit the value's ", whole);
     }
     for (int axis = 0, own = 0; axis < shape.size(); ++axis) {
@@ -209,35 +192,36 @@ void ChainCall::place_lookup(const Chain::Step& step) {
     const char* const what = is_rope ? "positions" : "lengths";
     const int t = step.input + (is_rope ? 1 : 0);
     const AnyView& numbers = view(t);
-    require_index_dtype(kEvaluate, what, numbers.dtype(), 0);
+    require_index_dtype(op, what, numbers.dtype(), 0);
     for (int axis = 0; axis < numbers.rank(); ++axis) {
       const int64_t extent = numbers.shape()[axis];
       if (axis >= rank || (extent != 1 && (axis == rank - 1 || extent != shape[axis]))) {
-        fail(ErrorCode::shape_mismatch, kEvaluate, "the ", what, " have shape ", numbers.shape(),
+        fail(ErrorCode::shape_mismatch, op, "the ", what, " have shape ", numbers.shape(),
              ", which does not suit the first axes of the value's ", shape);
       }
       tensors[t].strides[axis] = extent == 1 ? 0 : numbers.strides()[axis] * numbers.element_size();
     }
   }
   if (lookup.is_causal) {
-    const int queries = resolve_axis(kEvaluate, -2, rank);
+    const int queries = resolve_axis(op, -2, rank);
     if (shape[queries] > INT32_MAX) {
       refuse("a causal mask takes fewer than 2^31 queries, not ", shape[queries]);
     }
     lookup.limit = u32(shape[queries]);
-    tensors[count] = {Role::query, false, DType::u8, 1, 0, {}};
+    tensors[count] = {Role::query, false, DType::u8, 1, 0, {}, 0};
     tensors[count++].strides[queries] = 1;
   } else if (is_rope) {
     place_table(view(step.input));
+    tensors[step.input].own_stride = view(step.input).strides()[1] * view(step.input).element_size();
   }
 }
 
 void ChainCall::place_table(const AnyView& table) {
   const int64_t head = shape[shape.size() - 1];
-  dispatch(kEvaluate, FloatTypes{}, table.dtype(), [](auto /*tag*/) {}, "table of rope");
+  dispatch(op, FloatTypes{}, table.dtype(), [](auto /*tag*/) {}, "table of rope");
   if (table.rank() != 2 || table.empty() || table.shape()[0] > INT32_MAX ||
       table.shape()[1] % 2 != 0 || table.shape()[1] > head) {
-    fail(ErrorCode::shape_mismatch, kEvaluate, "the table of rope has shape ", table.shape(),
+    fail(ErrorCode::shape_mismatch, op, "the table of rope has shape ", table.shape(),
          ", but needs a row for each position, of an even length up to ", head);
   }
   if (std::abs(table.strides()[1]) * table.element_size() > INT32_MAX) {
@@ -251,29 +235,30 @@ void ChainCall::place_table(const AnyView& table) {
 void ChainCall::place_scales(const Chain::Step& step) {
   const AnyView& scales = chain.inputs()[step.input];
   if (scales.dtype() != DType::f32) {
-    fail(ErrorCode::dtype_mismatch, kEvaluate, "the scales are ", scales.dtype(), ", not f32");
+    fail(ErrorCode::dtype_mismatch, op, "the scales are ", scales.dtype(), ", not f32");
   }
   const auto limit = saturated<double>(step.parameters[0]);
   if (std::isnan(limit) || limit < 1 || limit > 0x1p64) {
-    fail(ErrorCode::invalid_argument, kEvaluate,
+    fail(ErrorCode::invalid_argument, op,
          "the limit of dynamic_scale must be from 1 to 2^64, not ", limit);
   }
   const int last = shape.size() - 1;
   const int64_t groups = scales.rank() == shape.size() ? scales.shape()[last] : 0;
   if (groups == 0 || shape[last] % groups != 0 ||
       !std::equal(shape.begin(), shape.end() - 1, scales.shape().begin())) {
-    fail(ErrorCode::shape_mismatch, kEvaluate, "the scales have shape ", scales.shape(),
+    fail(ErrorCode::shape_mismatch, op, "the scales have shape ", scales.shape(),
          ", but need the value's ", shape, " with the last extent a number of groups");
   }
   Tensor& tensor = tensors[step.input];
+  tensor.own_stride = scales.strides()[last] * tensor.element_size;
   for (int axis = 0; axis < last; ++axis) {
     tensor.strides[axis] = scales.strides()[axis] * tensor.element_size;
   }
   if (groups > 1 && row_steps == 1) {
     // With no other row step, each group can be a row.
     split_axis(last, groups);
-    row_axes = trailing_axes(kEvaluate, -1, shape.size());
-    tensor.strides[last] = scales.strides()[last] * tensor.element_size;
+    row_axes = trailing_axes(op, -1, shape.size());
+    tensor.strides[last] = tensor.own_stride;
   } else if (groups > 1) {
     const int64_t length = shape[last] / groups;
     if (length < kChainLanes || length > kChainLanes * kWarpThreads ||
@@ -289,7 +274,7 @@ void ChainCall::place_scales(const Chain::Step& step) {
 }
 
 void ChainCall::require_memory(Executor executor) const {
-  ArgumentList arguments(kEvaluate, executor);
+  ArgumentList arguments(op, executor);
   // A reduced tensor is compared with the others as if it had kept its axes, so that it cannot be
   // taken for the very same view as a tensor before the reduction.
   Layout kept[kMaxChainTensors];
@@ -318,7 +303,7 @@ void ChainCall::require_memory(Executor executor) const {
 }
 
 void ChainCall::split_axis(int axis, int64_t groups) {
-  require_spare_axis(kEvaluate, shape);
+  require_spare_axis(op, shape);
   const int64_t inner = shape[axis] / groups;
   for (int t = 0; t < count; ++t) {
     int64_t* const strides = tensors[t].strides;

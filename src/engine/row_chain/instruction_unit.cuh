@@ -4,27 +4,34 @@
 
 #include <cstdint>
 
+#include "csl/engine/rows/row_unit.cuh"
+#include "engine/core/build.cuh"
+#include "engine/row_chain/program.hpp"
 #include "engine/row_chain/looped_step.cuh"
 #include "engine/row_chain/rope.cuh"
 #include "engine/row_chain/row_steps.cuh"
 
 namespace csl::detail {
 
+/// The dtypes that a kernel of this shape takes.
+template <class Shape>
+using ChainTypes =
+    Built<std::conditional_t<std::is_integral_v<typename Shape::Value>,
+                             decltype(IntegerTypes{} + TypeList<bool>{}), AllTypes>>;
+
 /// For a Known program, Action::save keeps values in registers.
 template <class Shape>
-class InstructionUnit {
+class InstructionUnit : public RowUnit<Shape> {
+  using Base = RowUnit<Shape>;
   static constexpr bool kIsKnown = Shape::kIsKnown;
 
  public:
-  using Rows = RowValues<Shape>;
-  using Thread = typename Rows::Thread;
-
-  Rows rows;
-  std::uint32_t buffer = 0;    ///< The offset of the buffer that holds this turn's inputs.
-  bool stores = true;          ///< False until every reduction of a row of segments is known.
-  bool stores_reduced = true;  ///< Such a row stores its reduced tensors only in its last turn.
-
-  CSL_INLINE InstructionUnit(Block block, const RowChainPlan& plan) : rows(block, plan) {}
+  using Base::Base;
+  using Base::rows;
+  using Base::stores;
+  using Base::write;
+  using typename Base::Rows;
+  using typename Base::Thread;
 
   /// `head` is a copy of the instruction's own.
   template <Opcode kCode>
@@ -39,9 +46,11 @@ class InstructionUnit {
     } else if constexpr (kAction == Action::mul) {
       combine<kFormat>(head, a, fn::Mul<Value>{});
     } else if constexpr (kAction == Action::where) {
-      select(slot_of(head), a);
+      select(this->current(head.slot), a);
+    } else if constexpr (kCode == opcode(Action::store)) {
+      this->template store_any<ChainTypes<Shape>>(tensor_of(head));
     } else if constexpr (kAction == Action::store) {
-      store<kFormat>(tensor_of(head));
+      this->template store_packs<ElementOf<kFormat>>(tensor_of(head));
     } else if constexpr (kAction == Action::save && kIsKnown) {
       rows.for_each_pack([&](const Pack& x, int k, std::uint32_t t) {
         set_lanes(saved_[t].packs[k], [&](int lane) { return x[lane]; });
@@ -59,7 +68,7 @@ class InstructionUnit {
       execute_reduction<kAction>(a, parameter(instruction, 1));
     }
     if constexpr (std::is_integral_v<Value>) {
-      wrap();
+      wrap(instruction.integer_dtype);
     }
   }
 
@@ -89,10 +98,6 @@ class InstructionUnit {
 
   [[nodiscard]] CSL_INLINE const ChainTensor& tensor_of(const InstructionHead& head) const {
     return rows.plan().operands[head.operand];
-  }
-
-  [[nodiscard]] CSL_INLINE std::uint32_t slot_of(const InstructionHead& head) const {
-    return head.slot + (head.slot < rows.plan().buffer_bytes ? buffer : 0);
   }
 
   /// The steps that only rows along the lanes have.
@@ -136,7 +141,7 @@ class InstructionUnit {
   /// Replaces each value x by f(x, its element of the operand).
   template <Format kFormat, class F>
   CSL_INLINE void combine(const InstructionHead& head, Value number, const F& f) {
-    [[maybe_unused]] const std::uint32_t slot = slot_of(head);
+    [[maybe_unused]] const std::uint32_t slot = this->current(head.slot);
     rows.for_each_pack([&](Pack& x, [[maybe_unused]] int k, [[maybe_unused]] std::uint32_t t) {
       Pack y;
       if constexpr (kFormat == Format::number) {
@@ -162,34 +167,11 @@ class InstructionUnit {
     });
   }
 
-  template <Format kFormat>
-  CSL_INLINE void store(const ChainTensor& tensor) {
-    if (!kIsKnown && !(tensor.is_reduced ? stores_reduced : stores)) {
-      return;
-    }
-    if constexpr (kFormat == Format::any) {
-      write(rows.plan().workspace);
-    }
-    rows.for_each_thread([&](Thread& thread, std::uint32_t t) {
-      if constexpr (kFormat == Format::any) {
-        rows.slots(t).store_any(tensor, thread.fragment, rows.plan().workspace);
-      } else {
-        rows.slots(t).template store_packs<ElementOf<kFormat>>(tensor, thread.fragment,
-                                                               thread.values);
-      }
-    });
-  }
-
-  CSL_INLINE void write(std::uint32_t slot) {
-    rows.for_each_pack(
-        [&](const Pack& x, int k, std::uint32_t t) { rows.slots(t).write(slot, k, x); });
-  }
-
   /// Registers cannot be indexed by a loop's counter, so the values pass through the workspace.
   CSL_INLINE void loop(const InstructionHead& head, const LoopedStep<Value>& step, Chain::Op op,
                        Value number) {
     const std::uint32_t workspace = rows.plan().workspace;
-    const std::uint32_t slot = slot_of(head);
+    const std::uint32_t slot = this->current(head.slot);
     write(workspace);
     rows.for_each_thread([&](Thread& /*thread*/, std::uint32_t t) {
       const Slots<Shape> slots = rows.slots(t);
@@ -206,7 +188,7 @@ class InstructionUnit {
           slots.read_scalar(slot, k, y);
         } else if (head.source == Format::any) {
           visit_type<1, sizeof(Value)>(
-              typename Shape::Types{}, tensor_of(head).dtype,
+              ChainTypes<Shape>{}, tensor_of(head).dtype,
               [&](auto tag) { slots.template read<typename decltype(tag)::type>(slot, k, y); });
         }
         if (op == Chain::Op::where && head.source == Format::saved) {
@@ -225,8 +207,8 @@ class InstructionUnit {
   }
 
   /// Integers are held in 64 bits, and wrap to the chain's dtype after every instruction.
-  CSL_INLINE void wrap() {
-    visit_type<1, 4>(IntegerTypes{}, rows.plan().integer_dtype, [&](auto tag) {
+  CSL_INLINE void wrap(DType dtype) {
+    visit_type<1, 4>(Built<IntegerTypes>{}, dtype, [&](auto tag) {
       rows.map([](Value x) -> Value { return +static_cast<typename decltype(tag)::type>(x); });
     });
   }

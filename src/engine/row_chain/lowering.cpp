@@ -1,6 +1,6 @@
 #include "engine/row_chain/lowering.hpp"
 
-#include "csl/device/bits.cuh"
+#include "csl/engine/rows/planner.hpp"
 #include "engine/core/arguments.hpp"
 
 namespace csl::detail {
@@ -22,9 +22,9 @@ Format format_of(DType dtype) {
 
 class Lowering {
  public:
-  Lowering(const ChainCall& call, const RowArithmetic& arithmetic, const std::uint8_t* places,
-           std::uint32_t saved, RowChainPlan& plan)
-      : call_(call), arithmetic_(arithmetic), places_(places), saved_(saved), plan_(plan) {}
+  Lowering(const ChainCall& call, const RowChainPlan& plan, std::uint32_t saved,
+           Instructions& instructions)
+      : call_(call), arithmetic_(call.arithmetic), plan_(plan), saved_(saved), instructions_(instructions) {}
 
   bool run() {
     elementwise(Op::load, tensor(0), {});
@@ -46,12 +46,12 @@ class Lowering {
   static constexpr InstructionHead kNumber{0, 0, Format::number, 0};
 
   [[nodiscard]] InstructionHead tensor(int t) const {
-    const ChainTensor& operand = plan_.operands[places_[t]];
-    return {0, places_[t], operand.is_scalar ? Format::scalar : Format::any, operand.slot};
+    const ChainTensor& operand = plan_.operands[call_.place(t)];
+    return {0, call_.place(t), operand.is_scalar ? Format::scalar : Format::any, operand.slot};
   }
 
   [[nodiscard]] InstructionHead saved() const {
-    const int size = arithmetic_.value_bytes();
+    const int size = call_.value_bytes;
     return {0, 0, Format::saved,
             saved_ + depth_ * slot_bytes(chain_packs(size) * kChainLanes * size)};
   }
@@ -71,7 +71,7 @@ class Lowering {
     }
     auto integer = saturated<std::int64_t>(number);
     if (op == Op::clip) {
-      dispatch(kEvaluate, IntegerTypes{}, arithmetic_.integer_dtype,
+      dispatch(call_.op, IntegerTypes{}, arithmetic_.integer_dtype,
                [&](auto tag) { integer = +saturated<typename decltype(tag)::type>(number); });
     }
     return integer;
@@ -80,11 +80,11 @@ class Lowering {
   void emit(Opcode code, InstructionHead head = kNumber, const Parameters& given = {},
             Op op = Op::load) {
     if (count_ == kMaxInstructions) {
-      fail(ErrorCode::unsupported, kEvaluate, "the chain takes more than ", kMaxInstructions,
+      fail(ErrorCode::unsupported, call_.op, "the chain takes more than ", kMaxInstructions,
            " instructions; evaluate it as two chains");
     }
     head.code = code;
-    plan_.instructions[count_++] = {head, op, {bits_of(op, given.a), bits_of(op, given.b)}};
+    instructions_[count_++] = {head, op, arithmetic_.integer_dtype, {bits_of(op, given.a), bits_of(op, given.b)}};
   }
 
   void add(const Chain::Step& step) {
@@ -139,7 +139,7 @@ class Lowering {
   }
 
   void store(int t) {
-    const ChainTensor& output = plan_.operands[places_[t]];
+    const ChainTensor& output = plan_.operands[call_.place(t)];
     if (follows_scale_ && is_integer(output.dtype)) {
       elementwise(Op::round, kNumber, {});
     }
@@ -151,7 +151,7 @@ class Lowering {
   }
 
   void rope(const Chain::Step& step) {
-    const ChainTensor& table = plan_.operands[places_[step.input]];
+    const ChainTensor& table = plan_.operands[call_.place(step.input)];
     const Opcode code = opcode(Action::rope, format_of(table.dtype));
     const std::uint32_t registers = plan_.group_threads.value() * chain_packs(4) * kChainLanes;
     const bool is_in_registers = is_unrolled(code) && saturated<int>(step.parameters[0]) == 0 &&
@@ -178,7 +178,7 @@ class Lowering {
     const auto plain = [&](Action action, Scalar a = 0, Scalar b = 0) {
       emit(opcode(action), kNumber, {a, b});
     };
-    const double reciprocal = 1 / static_cast<double>(plan_.length);
+    const double reciprocal = 1 / static_cast<double>(call_.row_length());
     switch (step.op) {  // clang-format off
       case Op::mask_lengths: case Op::mask_causal: plain(Action::mask); break;
       case Op::rope: rope(step); break;
@@ -188,7 +188,7 @@ class Lowering {
       case Op::softmax: plain(Action::softmax, first); break;
       case Op::log_softmax: plain(Action::log_softmax); break;
       case Op::reduce_sum: plain(Action::reduce_sum, 1); break;
-      case Op::reduce_mean: plain(Action::reduce_sum, plan_.length); break;
+      case Op::reduce_mean: plain(Action::reduce_sum, call_.row_length()); break;
       case Op::reduce_max: plain(Action::reduce_max); break;
       case Op::reduce_min: plain(Action::reduce_min); break;
       case Op::reduce_prod: plain(Action::reduce_prod); break;
@@ -199,9 +199,9 @@ class Lowering {
 
   const ChainCall& call_;
   const RowArithmetic& arithmetic_;
-  const std::uint8_t* places_;
+  const RowChainPlan& plan_;
   std::uint32_t saved_;
-  RowChainPlan& plan_;
+  Instructions& instructions_;
   int count_ = 0;
   int depth_ = 0;  ///< The number of saved values.
   bool follows_scale_ = false;
@@ -210,9 +210,11 @@ class Lowering {
 
 }  // namespace
 
-bool lower(const ChainCall& call, const RowArithmetic& arithmetic, const std::uint8_t* places,
-           std::uint32_t saved, RowChainPlan& plan) {
-  return Lowering(call, arithmetic, places, saved, plan).run();
+void plan_row_chain(const ChainCall& call, const ChainGeometry& piece, const Target& target,
+                    RowChainPlan& plan, Instructions& instructions) {
+  RowChainPlanner(call, piece, target, plan).finish([&](std::uint32_t saved) {
+    return Lowering(call, plan, saved, instructions).run();
+  });
 }
 
 }  // namespace csl::detail

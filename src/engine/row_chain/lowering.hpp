@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstdint>
-
-#include "engine/chain/arithmetic.hpp"
+#include "csl/engine/rows/chain_geometry.hpp"
 #include "engine/row_chain/chain_call.hpp"
+#include "engine/row_chain/program.hpp"
 
 namespace csl::detail {
 
-/// Writes a chain's instructions to a plan whose thread groups and tensors are in place. `places`
-/// gives each of the call's tensors its place in the plan, and `saved` is the slot of the first
-/// saved value. Returns whether the instructions need the workspace.
-bool lower(const ChainCall& call, const RowArithmetic& arithmetic, const std::uint8_t* places,
-           std::uint32_t saved, RowChainPlan& plan);
+struct Target;
+
+/// Fills in a zeroed plan for one piece of a call, and writes the chain's instructions for it.
+void plan_row_chain(const ChainCall& call, const ChainGeometry& piece, const Target& target,
+                    RowChainPlan& plan, Instructions& instructions);
 
 }  // namespace csl::detail

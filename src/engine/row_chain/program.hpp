@@ -4,6 +4,7 @@
 // each instruction works on all of them. lowering.cpp turns a Chain's steps into instructions.
 
 #include <cstdint>
+#include <tuple>
 
 #include "csl/ops/chain.hpp"
 
@@ -38,6 +39,12 @@ enum class Format : std::uint8_t {
   number,
   saved,  ///< What Action::save kept.
 };
+
+/// The element type of a Format that is packs of a dtype.
+template <Format kFormat>
+using ElementOf = std::tuple_element_t<
+    static_cast<int>(kFormat) - static_cast<int>(Format::f16),
+    std::tuple<__half, __nv_bfloat16, float, bool, __nv_fp8_e4m3, std::int8_t>>;
 
 /// An action and a format as one number, so that choosing an instruction's code is one jump.
 using Opcode = std::uint16_t;
@@ -98,6 +105,7 @@ struct alignas(8) InstructionHead {
 struct Instruction {
   InstructionHead head;
   Chain::Op op;  ///< For Action::looped.
+  DType integer_dtype;  ///< What the values of an integer chain wrap to.
   /// The bytes of two parameters, of the type that the kernel computes in.
   std::uint64_t parameters[2];
 };
@@ -105,5 +113,7 @@ struct Instruction {
 /// Enough for a chain of nothing but operand chains, with its first load, its last store and
 /// Action::end.
 inline constexpr int kMaxInstructions = Chain::kMaxSteps * 3 / 2 + 3;
+
+using Instructions = Instruction[kMaxInstructions];
 
 }  // namespace csl::detail

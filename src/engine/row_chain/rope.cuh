@@ -6,7 +6,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "engine/row_chain/row_values.cuh"
+#include "csl/engine/rows/row_values.cuh"
+#include "engine/core/build.cuh"
 
 namespace csl::detail {
 
@@ -64,7 +65,7 @@ class Rope {
     sync_warp();
     rows.for_each_thread([&](Thread& thread, std::uint32_t t) {
       const char* const angles = row_of_table(table, plan.lookup, thread);
-      visit_type<2, sizeof(Value)>(FloatTypes{}, table.dtype, [&](auto tag) {
+      visit_type<2, sizeof(Value)>(Built<FloatTypes>{}, table.dtype, [&](auto tag) {
         using T = typename decltype(tag)::type;
         const std::uint32_t rank = t & (group - 1);
         if (table.has_aligned_packs) {

@@ -7,8 +7,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "csl/device/functors.cuh"
 #include "engine/core/scaled.cuh"
-#include "engine/row_chain/row_values.cuh"
+#include "csl/engine/rows/row_values.cuh"
 
 namespace csl::detail {
 
@@ -168,7 +169,7 @@ class RowSteps {
   /// exactly as they are.
   template <bool kCentres, class Chosen>
   static CSL_INLINE void normalise_carefully(Rows& rows, const Chosen& chosen, Value epsilon) {
-    const auto length = static_cast<Value>(rows.plan().length);
+    const auto length = static_cast<Value>(rows.plan().length * rows.plan().joined_lanes.value());
     const auto factors = rows.per_row(
         [](One most, bool is_chosen) {
           // Large rows are brought down only to 2^20, so that their small elements do not

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/core/argument_list.hpp"
+#include "csl/engine/core/argument_list.hpp"
 #include "engine/core/arguments.hpp"
 
 namespace csl::detail {
@@ -12,28 +12,6 @@ using Operands = std::array<Operand, kRowOperands>;
 
 constexpr Argument kNames[] = {{"input"}, {"output"},   {""},   {"weight"},
                                {"bias"},  {"residual"}, {"sum"}};
-
-/// Checks the shape of a reduction's output, and returns its layout with an axis of extent 1 for
-/// each reduced axis, whether or not the caller kept those axes.
-Layout with_reduced_axes(const RowCall& call) {
-  const bool keeps_axes = call.out.rank() == call.x.rank();
-  Dims shape = call.x.shape();
-  Dims expected;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    shape[axis] = call.axes[axis] ? 1 : shape[axis];
-    if (keeps_axes || !call.axes[axis]) {
-      expected.push_back(shape[axis]);
-    }
-  }
-  require_output_shape(call.op, call.out.shape(), expected);
-  Dims strides = call.out.strides();
-  for (int axis = 0; !keeps_axes && axis < shape.size(); ++axis) {
-    if (call.axes[axis]) {
-      strides.insert(axis, 0);
-    }
-  }
-  return {shape, strides};
-}
 
 /// The layout of kRowNumber. Rows are numbered in the input's memory order, so that this operand
 /// never prevents axes from being merged.
@@ -58,16 +36,21 @@ Layout number_positions(const RowCall& call) {
   return Layout(shape);
 }
 
+void require_float(const RowCall& call, RowOperand o, DType dtype) {
+  dispatch(call.op, FloatTypes{}, dtype, [](auto /*tag*/) {}, kNames[o].name);
+}
+
 void require_result(const RowCall& call) {
-  if (call.result != RowCall::Result::position) {
-    require_dtype(call.op, kNames[kRowInput], call.x.dtype(), kNames[kRowOutput], call.out.dtype());
-  } else if (call.row_length() == 0) {
-    fail(ErrorCode::invalid_argument, call.op, "the reduced axes of shape ", call.x.shape(),
-         " have no elements");
-  } else {
+  if (call.result == RowCall::Result::position) {
+    if (call.row_length() == 0) {
+      fail(ErrorCode::invalid_argument, call.op, "the reduced axes of shape ", call.x.shape(),
+           " have no elements");
+    }
     require_index_dtype(call.op, "output", call.out.dtype(), call.row_length());
   }
   if (call.result == RowCall::Result::elements) {
+    require_float(call, kRowInput, call.x.dtype());
+    require_float(call, kRowOutput, call.out.dtype());
     require_output_shape(call.op, call.out.shape(), call.x.shape());
   }
 }
@@ -77,7 +60,7 @@ void admit(const RowCall& call, Operands& operands, RowOperand o, const AnyView*
   if (view == nullptr || (o != kResidual && is_absent(*view))) {
     return;
   }
-  require_dtype(call.op, kNames[o], view->dtype(), kNames[kRowInput], call.x.dtype());
+  require_float(call, o, view->dtype());
   if (o == kResidualSum ? view->shape() != call.x.shape()
                         : !broadcasts_to(view->shape(), call.x.shape())) {
     fail(ErrorCode::shape_mismatch, call.op, kNames[o], " has shape ", view->shape(),
@@ -133,22 +116,6 @@ void restore_positions(Geometry<kRowOperands>& geometry) {
 
 }  // namespace
 
-AxisSet resolve_axes(const char* op, const Dims& axes, int rank) {
-  AxisSet set = axes.size() == 0 ? AxisSet((1U << rank) - 1) : AxisSet();
-  for (const std::int64_t given : axes) {
-    const int axis = resolve_axis(op, given, rank);
-    if (set[axis]) {
-      fail(ErrorCode::invalid_argument, op, "the axes ", axes, " name axis ", axis, " twice");
-    }
-    set[axis] = true;
-  }
-  return set;
-}
-
-AxisSet trailing_axes(const char* op, Axis first, int rank) {
-  return (1U << rank) - (1U << resolve_axis(op, first, rank));
-}
-
 std::int64_t RowCall::row_length() const {
   std::int64_t length = 1;
   for (int axis = 0; axis < x.rank(); ++axis) {
@@ -157,9 +124,17 @@ std::int64_t RowCall::row_length() const {
   return length;
 }
 
+bool RowCall::has_one_float_dtype() const {
+  const auto suits = [&](const auto* view) {
+    return view == nullptr || is_absent(*view) || view->dtype() == x.dtype();
+  };
+  return is_among(FloatTypes{}, x.dtype()) && out.dtype() == x.dtype() && suits(weight) &&
+         suits(bias) && suits(residual) && suits(residual_sum);
+}
+
 std::optional<RowWork> RowCall::validate(std::int64_t state_bytes) const {
   require_result(*this);
-  const Layout out_layout = result == Result::elements ? out.layout() : with_reduced_axes(*this);
+  const Layout out_layout = result == Result::elements ? out.layout() : with_reduced_axes(op, out.layout(), x.shape(), axes);
   const Layout nothing;
   Operands operands;
   operands.fill({0, 0, &nothing});

@@ -1,24 +1,17 @@
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 #include <optional>
 
+#include "csl/engine/core/axis_set.hpp"
 #include "csl/runtime/executor.hpp"
 #include "engine/rows/row_work.hpp"
 
 namespace csl::detail {
 
-using AxisSet = std::bitset<kMaxRank>;
-
-/// Checks a list of axes, in which a negative one counts from the end. An empty list means all.
-AxisSet resolve_axes(const char* op, const Dims& axes, int rank);
-
-/// The axes from `first` on.
-AxisSet trailing_axes(const char* op, Axis first, int rank);
-
 /// Whether an optional argument was left as `{}`.
-inline bool is_absent(const AnyView& view) {
+template <class T>
+bool is_absent(const TensorSpan<T>& view) {
   return view.data() == nullptr && view.shape() == Dims{0};
 }
 
@@ -43,6 +36,9 @@ struct RowCall {
   /// Checks the call, and returns it in the planners' form, or nothing if `x` has no elements.
   /// `state_bytes` is the size of the op's state.
   [[nodiscard]] std::optional<RowWork> validate(std::int64_t state_bytes) const;
+
+  /// The row ops take only such calls. Others run as chains; see kernels/rows/as_chain.hpp.
+  [[nodiscard]] bool has_one_float_dtype() const;
 
   /// The elements in a row.
   [[nodiscard]] std::int64_t row_length() const;

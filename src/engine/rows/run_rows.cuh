@@ -22,12 +22,14 @@
 
 namespace csl::detail {
 
-/// Returns whether the input had any elements.
 template <class Op>
-static bool run_rows(const RowCall& call, const Op& op) {
+static void run_rows(const RowCall& call, const Op& op) {
+  if (call.result != RowCall::Result::position) {
+    require_dtype(call.op, {"input"}, call.x.dtype(), {"output"}, call.out.dtype());
+  }
   const std::optional<RowWork> work = call.validate(sizeof(typename Op::State));
   if (!work) {
-    return false;
+    return;
   }
   const Target target = find_target<kBuiltBackends>(call.op, call.executor);
   const auto run = [&](const auto& body) { launch<kBuiltBackends>(target, body); };
@@ -40,7 +42,6 @@ static bool run_rows(const RowCall& call, const Op& op) {
                           : run(RowKernel<Op>{{{plan}, op}});
     });
   }
-  return true;
 }
 
 }  // namespace csl::detail

@@ -10,8 +10,8 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include "csl/engine/core/block.cuh"
-#include "engine/core/per_thread.cuh"
-#include "engine/rows/cluster_exchange.cuh"
+#include "csl/engine/core/per_thread.cuh"
+#include "csl/engine/core/cluster_exchange.cuh"
 #include "engine/rows/subwarp.cuh"
 #include "engine/rows/thread_group_shape.hpp"
 
@@ -57,7 +57,9 @@ class ThreadGroup {
                          std::uint32_t split)
       : block_(block), shape_(shape), ranks_(ranks), split_(split) {
     if (shape.cluster > 1) {
-      exchange().open(shape.cluster * shape.rows.value() * sizeof(State));
+      exchange().open();
+      exchange().expect(shape.cluster * shape.rows.value() * sizeof(State));
+      ClusterExchange::announce_open();
     }
   }
 

@@ -13,7 +13,7 @@
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
 #include "csl/engine/core/tuning.hpp"
-#include "engine/tile/mbarrier.cuh"
+#include "csl/engine/core/mbarrier.cuh"
 
 namespace csl::detail {
 

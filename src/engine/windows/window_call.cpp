@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/core/argument_list.hpp"
+#include "csl/engine/core/argument_list.hpp"
 
 namespace csl::detail {
 

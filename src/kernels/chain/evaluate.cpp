@@ -3,7 +3,7 @@
 void csl::evaluate(Executor executor, const AnySpan& out, const Chain& chain) {
   using detail::Arithmetic;
   if (!detail::suits_elementwise_engine(chain)) {
-    detail::evaluate_rows(executor, out, chain);
+    detail::evaluate_rows(detail::kEvaluate, executor, out, chain);
     return;
   }
   const Arithmetic arithmetic = detail::choose_arithmetic(out.dtype(), chain);

@@ -1,7 +1,7 @@
 // The chains that many models use, each compiled with its instructions known. Any other chain runs
 // on an interpreter, and gives the same bits as it would here.
 
-#include "engine/row_chain/kernel.cuh"
+#include "engine/row_chain/programs.cuh"
 #include "kernels/chain/evaluate.hpp"
 
 namespace csl::detail {
@@ -62,18 +62,18 @@ using TableIf = std::conditional_t<kIsWanted && CSL_KNOWN_CHAINS != 0, Table<H>,
 template <class... Shapes, class... Programs>
 bool launch_first_that_serves(TypeList<RowChainKernel<Shapes, Programs>...> /*table*/,
                               [[maybe_unused]] const Target& target,
-                              [[maybe_unused]] RowChainPlan& plan) {
-  return ((Shapes::kAcross == plan.is_across && Programs::serves(plan) &&
-           (launch_row_chain<Shapes, Programs, Backends::gpu>(target, plan), true)) ||
+                              [[maybe_unused]] RowChainPlan& plan, [[maybe_unused]] const Instructions& instructions) {
+  return ((Shapes::kAcross == plan.is_across && Programs::serves(plan, instructions) &&
+           (launch_row_chain<Shapes, Programs, Backends::gpu>(target, plan, instructions), true)) ||
           ...);
 }
 
 }  // namespace
 
-bool launch_known(const Target& target, RowChainPlan& plan) {
+bool launch_known(const Target& target, RowChainPlan& plan, const Instructions& instructions) {
   return launch_first_that_serves(
       TableIf<kIsBuilt<__nv_bfloat16>, Format::bf16>{} + TableIf<kIsBuilt<__half>, Format::f16>{},
-      target, plan);
+      target, plan, instructions);
 }
 
 }  // namespace csl::detail

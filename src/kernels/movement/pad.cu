@@ -3,7 +3,7 @@
 
 #include "csl/ops/pad.hpp"
 
-#include "engine/core/argument_list.hpp"
+#include "csl/engine/core/argument_list.hpp"
 #include "engine/core/build.cuh"
 #include "engine/movement/pad_planner.hpp"
 #include "engine/movement/runs.cuh"

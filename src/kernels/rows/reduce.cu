@@ -3,6 +3,7 @@
 #include "engine/rows/reduce_ops.cuh"
 #include "engine/rows/run_rows.cuh"
 #include "kernels/movement/fill.hpp"
+#include "kernels/rows/as_chain.hpp"
 
 namespace csl {
 namespace {
@@ -11,23 +12,42 @@ using detail::RowCall;
 constexpr auto kValue = RowCall::Result::value;
 constexpr auto kPosition = RowCall::Result::position;
 
-/// Runs `Op<T>(parameter)`. If the input has no elements, the output is filled with `of_nothing`.
-template <template <class> class Op>
-void reduce(const RowCall& call, double parameter, double of_nothing) {
-  detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
-    using T = typename decltype(tag)::type;
-    if (!run_rows(call, Op<T>(parameter))) {
-      detail::fill_as(call.op, call.executor, call.out, of_nothing);
+using Step = Chain& (Chain::*)(const Dims&);
+
+/// If the input has no elements, the output is filled with `of_nothing`.
+void reduce_as_chain(const RowCall& call, Step step, double of_nothing) {
+  Dims axes;
+  for (int axis = 0; axis < call.x.rank(); ++axis) {
+    if (call.axes[axis]) {
+      axes.push_back(axis);
     }
+  }
+  if (!run_as_chain(call, [&](Chain& chain) { (chain.*step)(axes); })) {
+    // As a bool, -inf would be true.
+    const bool is_false = call.out.dtype() == DType::boolean && !(of_nothing > 0);
+    detail::fill_as(call.op, call.executor, call.out, is_false ? 0 : of_nothing);
+  }
+}
+
+/// The same with `Op<T>(parameter)`, if that takes the call's dtypes.
+template <template <class> class Op>
+void reduce(const RowCall& call, Step step, double parameter, double of_nothing) {
+  if (!call.has_one_float_dtype() || call.x.empty()) {
+    reduce_as_chain(call, step, of_nothing);
+    return;
+  }
+  detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
+    run_rows(call, Op<typename decltype(tag)::type>(parameter));
   });
 }
 
 void average(const RowCall& call) {
-  reduce<detail::SumOp>(call, static_cast<double>(call.row_length()), NAN);
+  reduce<detail::SumOp>(call, &Chain::reduce_mean, static_cast<double>(call.row_length()), NAN);
 }
 
 void find_extreme(const RowCall& call, double sign) {
-  reduce<detail::ExtremeOp>(call, sign, -sign * INFINITY);
+  reduce<detail::ExtremeOp>(call, sign > 0 ? &Chain::reduce_max : &Chain::reduce_min, sign,
+                            -sign * INFINITY);
 }
 
 void find_position(const RowCall& call, double sign) {
@@ -52,7 +72,7 @@ RowCall over_planes(const char* op, Executor executor, const AnySpan& out, const
 
 void reduce_sum(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
                 const AnySpan& scratch) {
-  reduce<detail::SumOp>(over("reduce_sum", executor, kValue, out, x, axes, scratch), 1, 0);
+  reduce<detail::SumOp>(over("reduce_sum", executor, kValue, out, x, axes, scratch), &Chain::reduce_sum, 1, 0);
 }
 
 void reduce_mean(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
@@ -68,6 +88,21 @@ void reduce_max(Executor executor, const AnySpan& out, const AnyView& x, const D
 void reduce_min(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
                 const AnySpan& scratch) {
   find_extreme(over("reduce_min", executor, kValue, out, x, axes, scratch), -1);
+}
+
+void reduce_prod(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
+                const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_prod", executor, kValue, out, x, axes, scratch), &Chain::reduce_prod, 1);
+}
+
+void reduce_sum_square(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
+                const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_sum_square", executor, kValue, out, x, axes, scratch), &Chain::reduce_sum_square, 0);
+}
+
+void reduce_log_sum_exp(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
+                const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_log_sum_exp", executor, kValue, out, x, axes, scratch), &Chain::reduce_log_sum_exp, -INFINITY);
 }
 
 void argmax(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,

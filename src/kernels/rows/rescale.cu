@@ -2,6 +2,7 @@
 #include "engine/core/arguments.hpp"
 #include "engine/rows/norm_ops.cuh"
 #include "engine/rows/run_rows.cuh"
+#include "kernels/rows/as_chain.hpp"
 
 namespace csl {
 namespace {
@@ -13,6 +14,10 @@ constexpr auto kElements = RowCall::Result::elements;
 template <bool kAddsResidual = false>
 void run(const RowCall& call, Magnitude magnitude, double epsilon) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
+  if (magnitude == Magnitude::root_mean_square && !call.has_one_float_dtype()) {
+    run_as_chain(call, [&](Chain& chain) { chain.rms_norm(epsilon, first_axis(call)); });
+    return;
+  }
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
     run_rows(call, detail::RescaleOp<T, kAddsResidual>{

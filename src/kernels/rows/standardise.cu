@@ -3,6 +3,7 @@
 #include "engine/core/arguments.hpp"
 #include "engine/rows/norm_ops.cuh"
 #include "engine/rows/run_rows.cuh"
+#include "kernels/rows/as_chain.hpp"
 
 namespace csl {
 namespace {
@@ -13,6 +14,10 @@ constexpr auto kElements = RowCall::Result::elements;
 template <bool kAddsResidual = false>
 void run(const RowCall& call, double epsilon, bool adds_after_root = false) {
   detail::require_not_negative(call.op, "epsilon", epsilon);
+  if (!adds_after_root && !call.has_one_float_dtype()) {
+    run_as_chain(call, [&](Chain& chain) { chain.layer_norm(epsilon, first_axis(call)); });
+    return;
+  }
   detail::dispatch_built(call.op, FloatTypes{}, call.x.dtype(), [&](auto tag) {
     using T = typename decltype(tag)::type;
     run_rows(call,

@@ -353,6 +353,9 @@ inline constexpr int kChainTurns = 4;
 /// For rows that lie across the lanes, the fewest neighbouring packs that a warp loads together.
 inline constexpr int kChainColumns = 8;
 
+/// Rows made of runs that are shorter than this, and lie side by side, are read across the lanes.
+inline constexpr int kLongChainRun = 128;
+
 /// A chain with no row steps halves its thread groups, down to this size, while the last segment of
 /// a row would raise the number of threads by more than this ratio.
 inline constexpr int kLeastSplitThreads = 8;

@@ -23,7 +23,7 @@
 #include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/index_map.hpp"
 #include "csl/runtime/dry_run.hpp"
-#include "engine/row_chain/program.hpp"
+#include "csl/ops/chain.hpp"
 
 namespace csl::detail {
 
@@ -31,6 +31,9 @@ inline constexpr int kChainLanes = 8;
 
 /// The packs of a thread that computes in values of this size.
 CSL_INLINE constexpr int chain_packs(int value_bytes) { return value_bytes == 4 ? 4 : 1; }
+
+/// The most reductions that run together.
+inline constexpr int kMaxTotals = 2;
 
 /// A slot is one chunk for each thread of a warp.
 inline constexpr std::uint32_t kSlotBytes = kWarpThreads * kChunkBytes;
@@ -83,10 +86,11 @@ struct RowChainPlan {
   static constexpr Kernel kKernel = Kernel::row_chain;
 
   // A thread's number is `column + columns * (rank + group_threads * the rest)`. Columns are
-  // neighbouring rows; there are several only if rows lie across.
+  // neighbouring rows; there are several only if rows lie across. A group may span the blocks of a
+  // cluster, and the threads are then numbered through all of them.
   std::uint32_t column_bits;
   FastDivisor group_threads;
-  std::uint32_t warps;  ///< That a group spans. If there are several, they are the whole block.
+  std::uint32_t warps;  ///< That a group spans in a block. If several, they are the whole block.
   std::uint32_t rows_in_block;
   std::uint32_t turns;  ///< How many times a block takes that many rows.
 
@@ -101,6 +105,8 @@ struct RowChainPlan {
   /// If rows lie across: the extent of the lanes' axis, and the packs along it.
   std::uint32_t lane_extent;
   FastDivisor lane_packs;
+  /// This many neighbouring lanes make up one row, as the channels of a group do in NHWC.
+  FastDivisor joined_lanes;
 
   // A warp's slots are two buffers for the inputs that change from turn to turn, and then the rest.
   std::uint32_t buffer_bytes;
@@ -108,6 +114,8 @@ struct RowChainPlan {
   std::uint32_t workspace;  ///< The slots in which a loop can index a thread's values.
   std::uint32_t totals;     ///< The slots for the results of reductions, if there are segments.
   std::uint32_t exchange;   ///< Where warps exchange their totals, after the slots of all warps.
+  std::uint32_t cluster_exchange;  ///< The same for blocks. It starts with two mbarriers.
+  FastDivisor cluster;             ///< The blocks of a cluster.
 
   /// The places of the inputs, four bits each, in the order in which they are copied to slots.
   /// Those that change come first.
@@ -115,20 +123,24 @@ struct RowChainPlan {
   std::uint32_t changing_inputs;
   std::uint32_t inputs;
   RowLookup lookup;
-  DType integer_dtype;  ///< What the values of an integer chain wrap to.
 
   bool is_across;
   bool is_known;  ///< Whether the kernel was compiled for these very instructions.
   Grid grid;
 
   ChainTensor operands[kMaxChainTensors];
-  Instruction instructions[kMaxInstructions];
 
   [[nodiscard]] CSL_INLINE std::uint32_t input_place(std::uint32_t i) const {
     return input_order >> 4 * i & 15;
   }
 
-  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::string describe() const {
+    return text(is_known ? "steps known" : "steps read at run time", "; rows of ", length,
+                is_across ? " across" : " along", " the lanes, ", group_threads.value(),
+                " threads a row, ", rows_in_block, " rows a block, ", turns, " turns",
+                segments > 1 ? text(", ", segments, " segments") : "",
+                joined_lanes.value() > 1 ? text(", ", joined_lanes.value(), " lanes joined") : "");
+  }
 };
 
 }  // namespace csl::detail

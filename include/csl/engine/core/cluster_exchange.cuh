@@ -11,23 +11,31 @@
 #include <cstring>
 #include <type_traits>
 
-#include "engine/tile/mbarrier.cuh"
+#include "csl/engine/core/mbarrier.cuh"
 
 namespace csl::detail {
 
 struct ClusterExchange {
   Mbarrier barrier;
 
-  /// Every thread calls this first, to set up the mbarrier. `bytes` is the total that each block is
-  /// going to receive.
-  CSL_INLINE void open(std::uint32_t bytes) const {
+  /// Sets up the mbarrier. Every thread calls this first, and then announce_open().
+  CSL_INLINE void open() const {
     if (barrier.block.thread() == 0) {
       barrier.init(1);
-      barrier.expect(bytes);
-      barrier.arrive();
       CSL_FROM_SM_90(ptx::fence_mbarrier_init(ptx::sem_release, ptx::scope_cluster);)
     }
+  }
+
+  static CSL_INLINE void announce_open() {
     CSL_FROM_SM_90(ptx::barrier_cluster_arrive(ptx::sem_relaxed);)
+  }
+
+  /// Every thread calls this once in each round, with the total that its block is going to receive.
+  CSL_INLINE void expect(std::uint32_t bytes) const {
+    if (barrier.block.thread() == 0) {
+      barrier.expect(bytes);
+      barrier.arrive();
+    }
   }
 
   /// Every thread calls this before any sends, so that all the mbarriers are ready.
@@ -52,10 +60,11 @@ struct ClusterExchange {
 #endif
   }
 
-  /// Every thread calls this last, and may then read what was sent to its block.
-  CSL_INLINE void receive() const {
+  /// Every thread calls this last, and may then read what was sent to its block. Rounds count
+  /// from 0, and the host can run only that one.
+  CSL_INLINE void receive([[maybe_unused]] std::uint32_t round = 0) const {
 #ifdef __CUDA_ARCH__
-    barrier.wait();
+    barrier.wait(round % 2);
 #else
     barrier.block.host_cluster()->run_remaining_blocks();
 #endif

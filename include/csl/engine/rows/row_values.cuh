@@ -9,26 +9,19 @@
 
 #include <cstdint>
 
-#include "engine/core/per_thread.cuh"
-#include "engine/row_chain/slots.cuh"
+#include "csl/engine/rows/group_reducer.cuh"
+#include "csl/engine/rows/slots.cuh"
 
 namespace csl::detail {
 
-/// The results of `N` reductions that run together.
-template <class Value, int N>
-struct Totals {
-  Value values[N];
-
-  CSL_INLINE Value& operator[](int i) { return values[i]; }
-  CSL_INLINE Value operator[](int i) const { return values[i]; }
-};
-
-/// The most reductions that run together.
-inline constexpr int kMaxTotals = 2;
-
 template <class S>
-class RowValues {
+class RowValues : public GroupReducer<S> {
+  using Reducer = GroupReducer<S>;
+  using Reducer::join;
+
  public:
+  using Reducer::block;
+  using Reducer::plan;
   using Shape = S;
   using Value = typename Shape::Value;
   using Pack = typename Shape::Pack;
@@ -52,18 +45,15 @@ class RowValues {
     std::int32_t looked_up;  ///< See RowLookup.
   };
 
-  CSL_INLINE RowValues(Block block, const RowChainPlan& plan) : block_(block), plan_(plan) {
+  CSL_INLINE RowValues(Block block, const RowChainPlan& plan) : Reducer(block, plan) {
     for_each_thread([&](Thread& thread, std::uint32_t t) {
       thread.slots = opaque(block.shared_begin() + t / kWarpThreads * plan.warp_bytes +
                             t % kWarpThreads * kChunkBytes);
     });
   }
 
-  [[nodiscard]] CSL_INLINE Block block() const { return block_; }
-  [[nodiscard]] CSL_INLINE const RowChainPlan& plan() const { return plan_; }
-
   [[nodiscard]] CSL_INLINE Slots<Shape> slots(std::uint32_t t) const {
-    return {block_, plan_, threads_[t].slots};
+    return {block(), plan(), threads_[t].slots};
   }
 
   /// An interpreter calls this before each instruction. Otherwise the compiler works out what every
@@ -82,7 +72,7 @@ class RowValues {
   /// Calls `visit(thread, t)` for each Thread and its number.
   template <class Visit>
   CSL_INLINE void for_each_thread(const Visit& visit) {
-    block_.as_threads(plan_.grid.threads, [&](std::uint32_t t) { visit(threads_[t], t); });
+    block().as_threads(plan().grid.threads, [&](std::uint32_t t) { visit(threads_[t], t); });
   }
 
   /// Calls `visit(pack, k, t)` for each pack of values.
@@ -139,11 +129,11 @@ class RowValues {
       fragment.end = end(thread);
       CSL_UNROLL
       for (int k = kPacks - 1; k >= 0; --k) {
-        if (Shape::lanes(plan_, fragment, k) >= Shape::kPositions) {
+        if (Shape::lanes(plan(), fragment, k) >= Shape::kPositions) {
           break;
         }
         // Without opaque(), the branch would become a select for every value of every row.
-        const auto lanes = static_cast<int>(opaque(Shape::lanes(plan_, fragment, k)));
+        const auto lanes = static_cast<int>(opaque(Shape::lanes(plan(), fragment, k)));
         Pack& x = thread.values[k];
         set_lanes(x, [&](int lane) { return !Shape::kAcross && lane < lanes ? x[lane] : value; });
       }
@@ -181,9 +171,9 @@ class RowValues {
         join(totals[t], OfRows<Totals<Value, N>>{{parts[k]}}, combine);
       }
     });
-    const bool has_segments = kHasSegments && CSL_UNLIKELY(plan_.segments > 1);
+    const bool has_segments = kHasSegments && CSL_UNLIKELY(plan().segments > 1);
     if (!has_segments || add_segment(totals, combine)) {
-      reduce_group(totals, combine);
+      this->reduce_group(totals, combine);
       if (has_segments) {
         keep(totals);
         ++known_;
@@ -200,41 +190,6 @@ class RowValues {
         combine);
   }
 
-  /// Gives each thread the `combine` of the items of the threads whose numbers differ from its own
-  /// only in the bits from `least` up to, but not including, `most`. These are within a warp.
-  template <class Item, class Combine>
-  CSL_INLINE void butterfly(PerThread<Item>& items, std::uint32_t least, std::uint32_t most,
-                            const Combine& combine) {
-    const auto exchange = [&](std::uint32_t distance) {
-#ifdef __CUDA_ARCH__
-      auto other = bit_cast<Totals<Value, sizeof(Item) / sizeof(Value)>>(items[0]);
-      set_lanes(other.values, [&](int i) { return __shfl_xor_sync(~0U, other[i], distance); });
-      join(items[0], bit_cast<Item>(other), combine);
-#else
-      for (std::uint32_t t = 0; t < plan_.grid.threads; ++t) {
-        if ((t & distance) == 0) {
-          join(items[t], items[t + distance], combine);
-          items[t + distance] = items[t];
-        }
-      }
-#endif
-    };
-    // Items of several rows take too many instructions to unroll.
-    if constexpr (sizeof(Item) > kMaxTotals * sizeof(Value)) {
-      CSL_NO_UNROLL
-      for (std::uint32_t distance = least; distance < most; distance *= 2) {
-        exchange(distance);
-      }
-    } else {
-      CSL_UNROLL
-      for (std::uint32_t distance = 1; distance < kWarpThreads; distance *= 2) {
-        if (distance < most) {
-          exchange(distance);
-        }
-      }
-    }
-  }
-
   // A row of several segments is reduced by running the instructions on one segment after another,
   // round and round. The first reduction whose result is not yet known takes in the segment, and
   // the thread then *waits*: its values mean nothing until it starts on the next segment. When that
@@ -248,88 +203,8 @@ class RowValues {
   [[nodiscard]] CSL_INLINE bool is_waiting() const { return kHasSegments && is_waiting_; }
 
  private:
-  template <class Item, class Combine>
-  static CSL_INLINE void join(Item& item, const Item& other, const Combine& combine) {
-    using Flat = Totals<Value, sizeof(Item) / sizeof(Value)>;
-    auto own = bit_cast<Flat>(item);
-    set_lanes(own.values, [&](int i) { return combine(own[i], bit_cast<Flat>(other)[i]); });
-    item = bit_cast<Item>(own);
-  }
-
-  /// Combines the items of a group's threads, and gives each of them the result.
-  template <class Item, class Combine>
-  CSL_INLINE void reduce_group(PerThread<Item>& items, const Combine& combine) {
-    const std::uint32_t columns = Shape::kAcross ? 1U << plan_.column_bits : 1;
-    butterfly(items, columns,
-              lesser<std::uint32_t>(columns * plan_.group_threads.value(), kWarpThreads), combine);
-    if (plan_.warps == 1) {
-      return;
-    }
-    // Reductions take two areas in turn, so a warp that runs ahead cannot overwrite what a slower
-    // one has yet to read.
-    area_ ^= 1;
-    const std::uint32_t area = block_.shared_begin() + plan_.exchange +
-                               area_ * plan_.warps * columns * kRows * kMaxTotals * sizeof(Value);
-    // An item is stored in parts, with the same part of all columns side by side.
-    constexpr int kPart = load_alignment(sizeof(Item));
-    const auto part_of = [&](std::uint32_t warp, int part, std::uint32_t t) {
-      const std::uint32_t index = (warp * (sizeof(Item) / kPart) + part) * columns;
-      return block_.shared(area + (index + (t & (columns - 1))) * kPart);
-    };
-    const auto item_of = [&](std::uint32_t warp, std::uint32_t t) {
-      return bit_cast<Item>(pack_lanes<kPart, sizeof(Item) / kPart>(
-          [&](int part) { return load_bits<kPart>(part_of(warp, part, t)); }));
-    };
-    for_each_thread([&](Thread& /*thread*/, std::uint32_t t) {
-      CSL_UNROLL
-      for (int part = 0; part < static_cast<int>(sizeof(Item)) / kPart; ++part) {
-        if (t % kWarpThreads < columns) {
-          store_bits(part_of(t / kWarpThreads, part, t),
-                     lane_of<kPart>(bit_cast<Bits<sizeof(Item)>>(items[t]), part));
-        }
-      }
-    });
-    Block::sync();
-    if constexpr (Shape::kAcross) {
-      // There are too many totals for each thread to combine them all, so the block shares them
-      // out, and leaves the results in the first warp's place.
-      const std::uint32_t count = columns * sizeof(Item) / sizeof(Value);
-      CSL_NO_UNROLL
-      for (const std::uint32_t i : block_.share(count)) {
-        auto* const first = reinterpret_cast<Value*>(block_.shared(area)) + i;
-        *first = combine_warps(
-            [&](std::uint32_t warp) { return Totals<Value, 1>{first[warp * count]}; }, combine)[0];
-      }
-      Block::sync();
-    }
-    for_each_thread([&](Thread& /*thread*/, std::uint32_t t) {
-      if constexpr (Shape::kAcross) {
-        items[t] = item_of(0, t);
-      } else {
-        items[t] = combine_warps([&](std::uint32_t warp) { return item_of(warp, t); }, combine);
-      }
-    });
-  }
-
-  /// Combines `item_of(warp)` for the warps of the group, in their order.
-  template <class ItemOf, class Combine>
-  CSL_INLINE auto combine_warps(const ItemOf& item_of, const Combine& combine) const {
-    constexpr std::uint32_t kBatch = 3;  // Loads that overlap.
-    auto item = item_of(0);
-    CSL_NO_UNROLL
-    for (std::uint32_t first = 1; first < plan_.warps; first += kBatch) {
-      CSL_UNROLL
-      for (std::uint32_t i = 0; i < kBatch; ++i) {
-        if (first + i < plan_.warps) {
-          join(item, item_of(first + i), combine);
-        }
-      }
-    }
-    return item;
-  }
-
   [[nodiscard]] CSL_INLINE std::uint32_t kept_slot(std::uint32_t reduction) const {
-    return plan_.totals + reduction * slot_bytes(kRows * kMaxTotals * sizeof(Value));
+    return plan().totals + reduction * slot_bytes(kRows * kMaxTotals * sizeof(Value));
   }
 
   template <class Item>
@@ -358,7 +233,7 @@ class RowValues {
     if (is_known) {
       return false;
     }
-    is_waiting_ = ++seen_ < plan_.segments;
+    is_waiting_ = ++seen_ < plan().segments;
     if (is_waiting_) {
       keep(items);
     } else {
@@ -367,10 +242,7 @@ class RowValues {
     return !is_waiting_;
   }
 
-  Block block_;
-  const RowChainPlan& plan_;
   PerThread<Thread> threads_{};
-  std::uint32_t area_ = 0;
   std::uint32_t reached_ = 0;  ///< The reductions that this segment has come to.
   std::uint32_t known_ = 0;    ///< The reductions whose results are kept.
   std::uint32_t seen_ = 0;     ///< The segments that the next one has taken in.

@@ -4,20 +4,14 @@
 // registers.
 
 #include <cstdint>
-#include <tuple>
 #include <type_traits>
 
 #include "csl/engine/core/block.cuh"
-#include "engine/chain/chain_op.cuh"
-#include "engine/row_chain/plan.hpp"
+#include "csl/engine/core/pack_op.cuh"
+#include "csl/engine/core/visit.cuh"
+#include "csl/engine/rows/plan.hpp"
 
 namespace csl::detail {
-
-/// The element type of a Format that is packs of a dtype.
-template <Format kFormat>
-using ElementOf = std::tuple_element_t<
-    static_cast<int>(kFormat) - static_cast<int>(Format::f16),
-    std::tuple<__half, __nv_bfloat16, float, bool, __nv_fp8_e4m3, std::int8_t>>;
 
 /// The packs of a row that one thread holds.
 struct ChainFragment {
@@ -28,7 +22,8 @@ struct ChainFragment {
 };
 
 /// `kPacks` packs of `Value` for each thread, of rows that lie along the lanes or across them. With
-/// `kKnown`, the kernel is for a Known program, and need not allow for other rows and layouts.
+/// `kKnown`, the kernel is for a precompiled chain, whose rows are one segment and one run, along up
+/// to three outer axes.
 template <class V, bool kIsAcross, bool kKnown = false>
 struct ChainShape {
   using Value = V;
@@ -38,9 +33,6 @@ struct ChainShape {
   static constexpr int kPacks = chain_packs(sizeof(Value));
   static constexpr int kRows = kAcross ? kChainLanes : 1;       ///< In a pack.
   static constexpr int kPositions = kAcross ? 1 : kChainLanes;  ///< In a pack.
-  /// The dtypes that a kernel for these values takes.
-  using Types = std::conditional_t<std::is_integral_v<Value>,
-                                   decltype(IntegerTypes{} + TypeList<bool>{}), AllTypes>;
 
   static CSL_INLINE std::uint32_t position(const RowChainPlan& plan, const ChainFragment& fragment,
                                            int k) {
@@ -59,18 +51,6 @@ CSL_INLINE void sync_warp() {
 #ifdef __CUDA_ARCH__
   __syncwarp();
 #endif
-}
-
-/// Calls `visit` with `size`, a power of two up to `Largest`, as a std::integral_constant.
-template <int Largest, class Visit>
-CSL_INLINE void visit_size(int size, const Visit& visit) {
-  if constexpr (Largest > 1) {
-    if (size < Largest) {
-      visit_size<Largest / 2>(size, visit);
-      return;
-    }
-  }
-  visit(std::integral_constant<int, Largest>{});
 }
 
 /// A thread's slots. `offset` is always that of a slot from the start of the warp's.
@@ -167,14 +147,15 @@ class Slots {
     store(offset, 0, bit_cast<Bits<sizeof(values)>>(values));
   }
 
-  /// Copies the fragment of a tensor of any dtype and layout.
+  /// Copies the fragment of a tensor that has one of `Types`, and any layout.
+  template <class Types>
   CSL_INLINE void fetch(const ChainTensor& tensor, const ChainFragment& fragment,
                         std::uint32_t offset) const {
     if (tensor.is_scalar) {
-      fetch_scalars<typename Shape::Types>(tensor, fragment, offset);
+      fetch_scalars<Types>(tensor, fragment, offset);
       return;
     }
-    visit_size<sizeof(Value)>(tensor.element_size, [&](auto size) {
+    visit_size<sizeof(Value)>(Types{}, tensor.element_size, [&](auto size) {
       constexpr int kSize = decltype(size)::value;
       if (tensor.has_aligned_packs) {
         fetch_packs<kSize>(tensor, fragment, offset);
@@ -202,7 +183,8 @@ class Slots {
     });
   }
 
-  /// Stores the values in the slots at `offset` in a tensor of any dtype and layout.
+  /// Stores the values in the slots at `offset` in a tensor that has one of `Types`, and any layout.
+  template <class Types>
   CSL_INLINE void store_any(const ChainTensor& tensor, const ChainFragment& fragment,
                             std::uint32_t offset) const {
     sync_warp();
@@ -213,10 +195,10 @@ class Slots {
           set_lanes(values, [&](int lane) {
             return bit_cast<Value>(load_bits<sizeof(Value)>(pack.shared[lane]));
           });
-          visit_size<sizeof(Value)>(tensor.element_size, [&](auto size) {
+          visit_size<sizeof(Value)>(Types{}, tensor.element_size, [&](auto size) {
             constexpr int kSize = decltype(size)::value;
             Bits<kSize * kChainLanes> bits{};
-            visit_type<kSize, kSize>(typename Shape::Types{}, tensor.dtype, [&](auto tag) {
+            visit_type<kSize, kSize>(Types{}, tensor.dtype, [&](auto tag) {
               bits = narrow_pack<typename decltype(tag)::type>(values);
             });
             if (is_whole) {
