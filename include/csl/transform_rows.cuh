@@ -32,8 +32,8 @@ struct RowReductions {
   Dims axes;
   Reductions reductions;
 
-  /// Adds a total: the `combine` of `term(inputs..., earlier totals...)` over the row. `combine` must
-  /// be commutative and associative, and `identity` must leave its other argument unchanged.
+  /// Adds a total: the `combine` of `term(inputs..., earlier totals...)` over the row. `combine`
+  /// must be commutative and associative, and `identity` must leave its other argument unchanged.
   template <class Combine, class Term>
   [[nodiscard]] auto reduce(double identity, Combine combine, Term term) const {
     using Longer = detail::Reduction<Reductions, Combine, Term>;
@@ -79,15 +79,17 @@ static void transform_rows(Where&& executor, Output&& out,
   using Types = TypeList<Out, typename Inputs::value_type...>;
   static_assert(!detail::is_among(Types{}, DType::i64), "a double would round i64; convert it");
   using Value = std::conditional_t<detail::is_among(Types{}, DType::f64) ||
-                                       detail::is_among(Types{}, DType::i32), double, float>;
+                                       detail::is_among(Types{}, DType::i32),
+                                   double, float>;
   constexpr detail::Backends kBackends = detail::backends_of<Where>();
   const auto reductions = op.reductions.template on<kBackends>();
   using Program = detail::FunctorProgram<std::decay_t<decltype(reductions)>,
-                     detail::CallableOn<kBackends, Last>, kReduces, Out, typename Inputs::value_type...>;
+                                         detail::CallableOn<kBackends, Last>, kReduces, Out,
+                                         typename Inputs::value_type...>;
 
   const TensorSpan<Out> written = out;
-  detail::ChainWork work = detail::admit_functor_call(executor, written, op.axes, kReduces,
-                                      {TensorView<typename Inputs::value_type>(inputs)...});
+  detail::ChainWork work = detail::admit_functor_call(
+      executor, written, op.axes, kReduces, {TensorView<typename Inputs::value_type>(inputs)...});
   work.value_bytes = sizeof(Value);
   work.row_steps = Reductions::kCount;
   if (!written.empty()) {

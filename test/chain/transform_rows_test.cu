@@ -70,8 +70,7 @@ TEST_EVERYWHERE("transform_rows on random layouts", "[transform][layouts]") {
     CAPTURE(trial, axis, shape);
     run.as(with_few_threads(device_for_trial(trial).limits))([&](Executor e) {
       csl::transform_rows(e, out.span().as<float>(), softmax_of_product(axis),
-                          x.span().as<__half>(),
-                          factor.span().as<__nv_bfloat16>());
+                          x.span().as<__half>(), factor.span().as<__nv_bfloat16>());
       csl::evaluate(e, expected, csl::Chain(x).mul(factor).softmax(axis));
     });
     const std::vector<double> values = out.values();
@@ -88,9 +87,8 @@ TEST_EVERYWHERE("transform_rows reduces, in double for i32, and checks its call"
   const Specimen out(run, DType::f64, {{2}});
   const auto integers = x.span().as<std::int32_t>();
   const auto sums = out.span().as<double>();
-  check_error(csl::ErrorCode::shape_mismatch, "the output has shape", [&] {
-    csl::transform_rows(run.executor(), sums.sliced(0, 1), sum, integers);
-  });
+  check_error(csl::ErrorCode::shape_mismatch, "the output has shape",
+              [&] { csl::transform_rows(run.executor(), sums.sliced(0, 1), sum, integers); });
   CHECK(out.untouched());
   run([&](Executor e) { csl::transform_rows(e, sums, sum, integers); });
   const double first = 9000 * 0x1p30 + 8999 * 4500;

@@ -399,8 +399,8 @@ csl_status csl_where(csl_stream stream, const DLTensor* out, const DLTensor* con
                      csl_value b);
 
 // ---- norm.hpp ----
-// Normalisation, for floats. `out` may be `x`. A weight or a bias has the dtype of `x`, and is NULL
-// where there is none.
+// Normalisation, for floats. `out` may be `x`. A weight or a bias is NULL where there is none. The
+// tensors of an op that takes a weight may have different dtypes.
 
 /// (x - mean) / sqrt(variance + epsilon) * weight + bias, over the axes from `axis` on. The weight
 /// and the bias broadcast to `x`.
@@ -415,7 +415,7 @@ csl_status csl_rms_norm(csl_stream stream, const DLTensor* out, const DLTensor* 
                         const DLTensor* weight, double epsilon, int axis, const DLTensor* scratch);
 
 /// add(sum, x, residual) and then layer_norm(out, sum), in one pass. `sum` is NULL if it is not
-/// wanted. Either output may be either input.
+/// wanted. Either output may be either input. With mixed dtypes, the norm takes the sum unrounded.
 /// Usually epsilon = 1e-5, axis = -1.
 csl_status csl_add_layer_norm(csl_stream stream, const DLTensor* out, const DLTensor* sum,
                               const DLTensor* x, const DLTensor* residual, const DLTensor* weight,
@@ -510,7 +510,7 @@ csl_status csl_quantize_with_zero_point(csl_stream stream, const DLTensor* out, 
                                         const DLTensor* scale, const DLTensor* zero_point,
                                         int axis);
 
-/// (x - zero_point) * scale
+/// (x - zero_point) * scale. `x` may also be i32, which is first rounded to a float.
 /// Usually zero_point = 0.
 csl_status csl_dequantize(csl_stream stream, const DLTensor* out, const DLTensor* x, double scale,
                           double zero_point);
@@ -526,8 +526,9 @@ csl_status csl_dequantize_with_zero_point(csl_stream stream, const DLTensor* out
                                           int axis);
 
 // ---- reduce.hpp ----
-// Reductions of floats over `axes`, or over all axes if that is empty. `out` has the shape of `x`
-// either without those axes or with 1 for each of them.
+// Reductions over `axes`, or over all axes if that is empty. `out` has the shape of `x`
+// either without those axes or with 1 for each of them. The two may have any dtypes. If they have
+// the same integer dtype, sums and products wrap.
 
 /// Over no elements, these give 0, NaN, -inf and +inf.
 csl_status csl_reduce_sum(csl_stream stream, const DLTensor* out, const DLTensor* x,
@@ -539,8 +540,16 @@ csl_status csl_reduce_max(csl_stream stream, const DLTensor* out, const DLTensor
 csl_status csl_reduce_min(csl_stream stream, const DLTensor* out, const DLTensor* x,
                           const int64_t* axes, size_t axes_count, const DLTensor* scratch);
 
+/// Over no elements, these give 1, 0 and -inf.
+csl_status csl_reduce_prod(csl_stream stream, const DLTensor* out, const DLTensor* x,
+                           const int64_t* axes, size_t axes_count, const DLTensor* scratch);
+csl_status csl_reduce_sum_square(csl_stream stream, const DLTensor* out, const DLTensor* x,
+                                 const int64_t* axes, size_t axes_count, const DLTensor* scratch);
+csl_status csl_reduce_log_sum_exp(csl_stream stream, const DLTensor* out, const DLTensor* x,
+                                  const int64_t* axes, size_t axes_count, const DLTensor* scratch);
+
 /// The index of the first NaN, or else of the first extreme, counted in row-major order over the
-/// reduced axes. `out` is i64 or i32.
+/// reduced axes. `x` is a float, and `out` is i64 or i32.
 csl_status csl_argmax(csl_stream stream, const DLTensor* out, const DLTensor* x,
                       const int64_t* axes, size_t axes_count, const DLTensor* scratch);
 csl_status csl_argmin(csl_stream stream, const DLTensor* out, const DLTensor* x,
@@ -565,7 +574,8 @@ csl_status csl_resize_bilinear(csl_stream stream, const DLTensor* out, const DLT
                                const csl_resize_options* options);
 
 // ---- softmax.hpp ----
-// For floats. `out` may be `x`. A row that is all -inf, or holds NaN or +inf, gives NaN.
+// For floats, of any two dtypes. `out` may be `x`. A row that is all -inf, or holds NaN or +inf,
+// gives NaN.
 
 /// Usually axis = -1.
 csl_status csl_softmax(csl_stream stream, const DLTensor* out, const DLTensor* x, int axis,

@@ -1,8 +1,8 @@
 #pragma once
 
 // Reductions over `axes`, or over all axes if that is empty. `out` has the shape of `x`
-// either without those axes or with 1 for each of them. The two may have any dtypes. If they have the same
-// integer dtype, sums and products wrap.
+// either without those axes or with 1 for each of them. The two may have any dtypes. If they have
+// the same integer dtype, sums and products wrap.
 
 #include "csl/ops/scratch.hpp"
 #include "csl/runtime/executor.hpp"
@@ -22,11 +22,11 @@ void reduce_min(Executor executor, const AnySpan& out, const AnyView& x, const D
 
 /// Over no elements, these give 1, 0 and -inf.
 void reduce_prod(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes = {},
- const AnySpan& scratch = {});
-void reduce_sum_square(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes = {},
- const AnySpan& scratch = {});
-void reduce_log_sum_exp(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes = {},
- const AnySpan& scratch = {});
+                 const AnySpan& scratch = {});
+void reduce_sum_square(Executor executor, const AnySpan& out, const AnyView& x,
+                       const Dims& axes = {}, const AnySpan& scratch = {});
+void reduce_log_sum_exp(Executor executor, const AnySpan& out, const AnyView& x,
+                        const Dims& axes = {}, const AnySpan& scratch = {});
 
 /// The index of the first NaN, or else of the first extreme, counted in row-major order over the
 /// reduced axes. `x` is a float, and `out` is i64 or i32.

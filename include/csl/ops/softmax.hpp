@@ -1,6 +1,7 @@
 #pragma once
 
-// For floats, of any two dtypes. `out` may be `x`. A row that is all -inf, or holds NaN or +inf, gives NaN.
+// For floats, of any two dtypes. `out` may be `x`. A row that is all -inf, or holds NaN or +inf,
+// gives NaN.
 
 #include "csl/ops/scratch.hpp"
 #include "csl/runtime/executor.hpp"

@@ -197,7 +197,8 @@ Arithmetic choose_arithmetic(DType out, const Chain& chain) {
   return choose_real(out, chain, range > 0 ? MagnitudeBound(chain, 1).largest_exact(range) : 0);
 }
 
-RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain, std::int64_t row_length) {
+RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain,
+                                    std::int64_t row_length) {
   const std::optional<DType> sole = sole_integer_dtype(out, chain);
   if (sole || widens_integers(out, chain)) {
     if (row_length == 0 && has_step(chain, Op::reduce_max, Op::reduce_min)) {

@@ -50,7 +50,8 @@ struct RowArithmetic {
 };
 
 /// Throws if none gives the right answer.
-RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain, std::int64_t row_length);
+RowArithmetic choose_row_arithmetic(const char* op, DType out, const Chain& chain,
+                                    std::int64_t row_length);
 
 /// Whether some operand may be a fraction that was rounded to fit a double: a number such as 0.7,
 /// or an element of an f64 tensor. DoubleDoubleSteps explains why that matters.

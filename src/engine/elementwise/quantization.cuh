@@ -26,11 +26,10 @@ struct PerTensor {
 };
 
 inline void require_scale_in_range(const char* op, double scale) {
-    const auto kept = static_cast<float>(scale);
-    if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
-      fail(ErrorCode::invalid_argument, op, "a scale of ", scale,
-           " is outside the range of a float");
-    }
+  const auto kept = static_cast<float>(scale);
+  if ((kept == 0 && scale != 0) || (std::isinf(kept) && !std::isinf(scale))) {
+    fail(ErrorCode::invalid_argument, op, "a scale of ", scale, " is outside the range of a float");
+  }
 }
 
 /// One call of quantize, if `kQuantizes`, or of dequantize. Throughout, `Real` is the type of the

@@ -66,9 +66,7 @@ ChainCall::ChainCall(const char* name, Executor executor, const AnySpan& out, co
 }
 
 void ChainCall::assign_roles() {
-  const auto assign = [&](int t, Role role) {
-    tensors[t] = Tensor::of(view(t), role, reduces_);
-  };
+  const auto assign = [&](int t, Role role) { tensors[t] = Tensor::of(view(t), role, reduces_); };
   assign(0, Role::input);
   int depth = 0;
   bool needs_masked_elements = false;
@@ -212,7 +210,8 @@ void ChainCall::place_lookup(const Chain::Step& step) {
     tensors[count++].strides[queries] = 1;
   } else if (is_rope) {
     place_table(view(step.input));
-    tensors[step.input].own_stride = view(step.input).strides()[1] * view(step.input).element_size();
+    tensors[step.input].own_stride =
+        view(step.input).strides()[1] * view(step.input).element_size();
   }
 }
 
@@ -239,8 +238,8 @@ void ChainCall::place_scales(const Chain::Step& step) {
   }
   const auto limit = saturated<double>(step.parameters[0]);
   if (std::isnan(limit) || limit < 1 || limit > 0x1p64) {
-    fail(ErrorCode::invalid_argument, op,
-         "the limit of dynamic_scale must be from 1 to 2^64, not ", limit);
+    fail(ErrorCode::invalid_argument, op, "the limit of dynamic_scale must be from 1 to 2^64, not ",
+         limit);
   }
   const int last = shape.size() - 1;
   const int64_t groups = scales.rank() == shape.size() ? scales.shape()[last] : 0;

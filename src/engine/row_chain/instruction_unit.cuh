@@ -6,8 +6,8 @@
 
 #include "csl/engine/rows/row_unit.cuh"
 #include "engine/core/build.cuh"
-#include "engine/row_chain/program.hpp"
 #include "engine/row_chain/looped_step.cuh"
+#include "engine/row_chain/program.hpp"
 #include "engine/row_chain/rope.cuh"
 #include "engine/row_chain/row_steps.cuh"
 
@@ -15,9 +15,8 @@ namespace csl::detail {
 
 /// The dtypes that a kernel of this shape takes.
 template <class Shape>
-using ChainTypes =
-    Built<std::conditional_t<std::is_integral_v<typename Shape::Value>,
-                             decltype(IntegerTypes{} + TypeList<bool>{}), AllTypes>>;
+using ChainTypes = Built<std::conditional_t<std::is_integral_v<typename Shape::Value>,
+                                            decltype(IntegerTypes{} + TypeList<bool>{}), AllTypes>>;
 
 /// For a Known program, Action::save keeps values in registers.
 template <class Shape>
@@ -187,9 +186,9 @@ class InstructionUnit : public RowUnit<Shape> {
         } else if (head.source == Format::scalar) {
           slots.read_scalar(slot, k, y);
         } else if (head.source == Format::any) {
-          visit_type<1, sizeof(Value)>(
-              ChainTypes<Shape>{}, tensor_of(head).dtype,
-              [&](auto tag) { slots.template read<typename decltype(tag)::type>(slot, k, y); });
+          visit_type<1, sizeof(Value)>(ChainTypes<Shape>{}, tensor_of(head).dtype, [&](auto tag) {
+            slots.template read<typename decltype(tag)::type>(slot, k, y);
+          });
         }
         if (op == Chain::Op::where && head.source == Format::saved) {
           Pack conditions;  // They were saved right after x.

@@ -24,7 +24,11 @@ class Lowering {
  public:
   Lowering(const ChainCall& call, const RowChainPlan& plan, std::uint32_t saved,
            Instructions& instructions)
-      : call_(call), arithmetic_(call.arithmetic), plan_(plan), saved_(saved), instructions_(instructions) {}
+      : call_(call),
+        arithmetic_(call.arithmetic),
+        plan_(plan),
+        saved_(saved),
+        instructions_(instructions) {}
 
   bool run() {
     elementwise(Op::load, tensor(0), {});
@@ -84,7 +88,8 @@ class Lowering {
            " instructions; evaluate it as two chains");
     }
     head.code = code;
-    instructions_[count_++] = {head, op, arithmetic_.integer_dtype, {bits_of(op, given.a), bits_of(op, given.b)}};
+    instructions_[count_++] = {
+        head, op, arithmetic_.integer_dtype, {bits_of(op, given.a), bits_of(op, given.b)}};
   }
 
   void add(const Chain::Step& step) {

@@ -104,7 +104,7 @@ struct alignas(8) InstructionHead {
 
 struct Instruction {
   InstructionHead head;
-  Chain::Op op;  ///< For Action::looped.
+  Chain::Op op;         ///< For Action::looped.
   DType integer_dtype;  ///< What the values of an integer chain wrap to.
   /// The bytes of two parameters, of the type that the kernel computes in.
   std::uint64_t parameters[2];

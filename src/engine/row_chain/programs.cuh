@@ -120,10 +120,10 @@ class Known {
 
   static bool serves(const RowChainPlan& plan, const Instructions& given) {
     constexpr Opcode kCodes[] = {Codes..., opcode(Action::end)};
-    bool fits =
-        plan.segments == 1 &&
-        std::equal(std::begin(kCodes), std::end(kCodes), given,
-                   [](Opcode code, const Instruction& own) { return code == own.head.code; });
+    bool fits = plan.segments == 1 && std::equal(std::begin(kCodes), std::end(kCodes), given,
+                                                 [](Opcode code, const Instruction& own) {
+                                                   return code == own.head.code;
+                                                 });
     for (std::uint32_t i = 0; fits && i < plan.inputs; ++i) {
       const ChainTensor& input = plan.operands[plan.input_place(i)];
       fits = input.is_scalar ? is_among(FloatTypes{}, input.dtype) : input.has_aligned_packs;

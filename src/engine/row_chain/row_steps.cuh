@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "csl/device/functors.cuh"
-#include "engine/core/scaled.cuh"
 #include "csl/engine/rows/row_values.cuh"
+#include "engine/core/scaled.cuh"
 
 namespace csl::detail {
 

@@ -37,7 +37,7 @@ Layout number_positions(const RowCall& call) {
 }
 
 void require_float(const RowCall& call, RowOperand o, DType dtype) {
-  dispatch(call.op, FloatTypes{}, dtype, [](auto /*tag*/) {}, kNames[o].name);
+  dispatch(call.op, FloatTypes{}, dtype, [](auto /*tag*/) {}, kNames[o].role);
 }
 
 void require_result(const RowCall& call) {
@@ -134,7 +134,9 @@ bool RowCall::has_one_float_dtype() const {
 
 std::optional<RowWork> RowCall::validate(std::int64_t state_bytes) const {
   require_result(*this);
-  const Layout out_layout = result == Result::elements ? out.layout() : with_reduced_axes(op, out.layout(), x.shape(), axes);
+  const Layout out_layout = result == Result::elements
+                                ? out.layout()
+                                : with_reduced_axes(op, out.layout(), x.shape(), axes);
   const Layout nothing;
   Operands operands;
   operands.fill({0, 0, &nothing});

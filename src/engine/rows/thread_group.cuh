@@ -10,8 +10,8 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include "csl/engine/core/block.cuh"
-#include "csl/engine/core/per_thread.cuh"
 #include "csl/engine/core/cluster_exchange.cuh"
+#include "csl/engine/core/per_thread.cuh"
 #include "engine/rows/subwarp.cuh"
 #include "engine/rows/thread_group_shape.hpp"
 

@@ -12,8 +12,8 @@
 
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
-#include "csl/engine/core/tuning.hpp"
 #include "csl/engine/core/mbarrier.cuh"
+#include "csl/engine/core/tuning.hpp"
 
 namespace csl::detail {
 

@@ -62,7 +62,8 @@ using TableIf = std::conditional_t<kIsWanted && CSL_KNOWN_CHAINS != 0, Table<H>,
 template <class... Shapes, class... Programs>
 bool launch_first_that_serves(TypeList<RowChainKernel<Shapes, Programs>...> /*table*/,
                               [[maybe_unused]] const Target& target,
-                              [[maybe_unused]] RowChainPlan& plan, [[maybe_unused]] const Instructions& instructions) {
+                              [[maybe_unused]] RowChainPlan& plan,
+                              [[maybe_unused]] const Instructions& instructions) {
   return ((Shapes::kAcross == plan.is_across && Programs::serves(plan, instructions) &&
            (launch_row_chain<Shapes, Programs, Backends::gpu>(target, plan, instructions), true)) ||
           ...);

@@ -1,6 +1,6 @@
 #include "csl/engine/core/axes.hpp"
-#include "engine/row_chain/programs.cuh"
 #include "engine/row_chain/lowering.hpp"
+#include "engine/row_chain/programs.cuh"
 #include "kernels/chain/evaluate.hpp"
 
 namespace csl::detail {
@@ -11,9 +11,10 @@ void launch_in_f32(const Target& target, RowChainPlan& plan, const Instructions&
   if (!is_on_host && launch_known(target, plan, instructions)) {
     return;
   }
-  plan.is_across
-      ? launch_row_chain<ChainShape<float, true>, Interpreted<AcrossOpcodes>>(target, plan, instructions)
-      : launch_row_chain<ChainShape<float, false>, Interpreted<AlongOpcodes>>(target, plan, instructions);
+  plan.is_across ? launch_row_chain<ChainShape<float, true>, Interpreted<AcrossOpcodes>>(
+                       target, plan, instructions)
+                 : launch_row_chain<ChainShape<float, false>, Interpreted<AlongOpcodes>>(
+                       target, plan, instructions);
 }
 
 }  // namespace

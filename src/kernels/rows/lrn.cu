@@ -54,6 +54,7 @@ void csl::lrn(Executor executor, const AnySpan& out, const AnyView& x, std::int6
   channels.origin.whole = -((channels.taps - 1) / 2);
   detail::require_not_negative(op, "alpha", alpha);
   detail::require_not_negative(op, "the bias", bias);
+  detail::require_dtype(op, {"input"}, x.dtype(), {"output"}, out.dtype());
   detail::require_output_shape(op, out.shape(), x.shape());
   const detail::WindowCall call{op, executor, out, x, 1, -1, channels, {}};
   detail::dispatch_built(op, FloatTypes{}, x.dtype(), [&](auto tag) {

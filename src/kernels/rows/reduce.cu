@@ -72,7 +72,8 @@ RowCall over_planes(const char* op, Executor executor, const AnySpan& out, const
 
 void reduce_sum(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
                 const AnySpan& scratch) {
-  reduce<detail::SumOp>(over("reduce_sum", executor, kValue, out, x, axes, scratch), &Chain::reduce_sum, 1, 0);
+  reduce<detail::SumOp>(over("reduce_sum", executor, kValue, out, x, axes, scratch),
+                        &Chain::reduce_sum, 1, 0);
 }
 
 void reduce_mean(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
@@ -91,18 +92,21 @@ void reduce_min(Executor executor, const AnySpan& out, const AnyView& x, const D
 }
 
 void reduce_prod(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
-                const AnySpan& scratch) {
-  reduce_as_chain(over("reduce_prod", executor, kValue, out, x, axes, scratch), &Chain::reduce_prod, 1);
+                 const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_prod", executor, kValue, out, x, axes, scratch), &Chain::reduce_prod,
+                  1);
 }
 
 void reduce_sum_square(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
-                const AnySpan& scratch) {
-  reduce_as_chain(over("reduce_sum_square", executor, kValue, out, x, axes, scratch), &Chain::reduce_sum_square, 0);
+                       const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_sum_square", executor, kValue, out, x, axes, scratch),
+                  &Chain::reduce_sum_square, 0);
 }
 
 void reduce_log_sum_exp(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,
-                const AnySpan& scratch) {
-  reduce_as_chain(over("reduce_log_sum_exp", executor, kValue, out, x, axes, scratch), &Chain::reduce_log_sum_exp, -INFINITY);
+                        const AnySpan& scratch) {
+  reduce_as_chain(over("reduce_log_sum_exp", executor, kValue, out, x, axes, scratch),
+                  &Chain::reduce_log_sum_exp, -INFINITY);
 }
 
 void argmax(Executor executor, const AnySpan& out, const AnyView& x, const Dims& axes,

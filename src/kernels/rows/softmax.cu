@@ -15,7 +15,8 @@ void run(const char* op, Executor executor, const AnySpan& out, const AnyView& x
       out,    x,        detail::resolve_axes(op, {std::int64_t{axis}}, x.rank()),
       scratch};
   if (!call.has_one_float_dtype()) {
-    run_as_chain(call, [&](Chain& chain) { kTakesLog ? chain.log_softmax(axis) : chain.softmax(axis); });
+    run_as_chain(call,
+                 [&](Chain& chain) { kTakesLog ? chain.log_softmax(axis) : chain.softmax(axis); });
     return;
   }
   detail::dispatch_built(op, FloatTypes{}, x.dtype(), [&](auto tag) {

@@ -57,19 +57,19 @@ struct ChainGeometry {
   static constexpr std::int64_t kMaxSpan = (std::int64_t{1} << 31) - 4096;
   static constexpr std::int64_t kMaxCount = std::int64_t{1} << 30;
 
-/// The tensor whose order in memory the threads follow: the first that is not broadcast.
-static int find_leader(const ChainWork& call) {
-  for (int t = call.is_elementwise() ? call.output : 0; t <= call.output; ++t) {
-    bool is_whole = true;
-    for (int axis = 0; axis < call.shape.size(); ++axis) {
-      is_whole = is_whole && (call.shape[axis] == 1 || call.tensors[t].strides[axis] != 0);
+  /// The tensor whose order in memory the threads follow: the first that is not broadcast.
+  static int find_leader(const ChainWork& call) {
+    for (int t = call.is_elementwise() ? call.output : 0; t <= call.output; ++t) {
+      bool is_whole = true;
+      for (int axis = 0; axis < call.shape.size(); ++axis) {
+        is_whole = is_whole && (call.shape[axis] == 1 || call.tensors[t].strides[axis] != 0);
+      }
+      if (is_whole) {
+        return t;
+      }
     }
-    if (is_whole) {
-      return t;
-    }
+    return 0;
   }
-  return 0;
-}
 
   void append(const ChainWork& call, int leader, bool of_row);
 

@@ -25,8 +25,13 @@ struct ChainWork {
 
     /// The view, with strides of 0.
     static Tensor of(const AnyView& view, Role role, bool is_reduced) {
-      return {role, is_reduced, view.dtype(), view.element_size(),
-              reinterpret_cast<std::uintptr_t>(view.data()), {}, 0};
+      return {role,
+              is_reduced,
+              view.dtype(),
+              view.element_size(),
+              reinterpret_cast<std::uintptr_t>(view.data()),
+              {},
+              0};
     }
   };
 

@@ -25,7 +25,8 @@ inline ChainWork admit_functor_call(Executor executor, const AnyView& out, const
     ChainWork::Tensor& tensor = work.tensors[work.count++];
     tensor = ChainWork::Tensor::of(view, role, reduces && role == ChainWork::Role::output);
     for (int axis = 0; axis < work.shape.size(); ++axis) {
-      tensor.strides[axis] = broadcast_stride(layout, axis, work.shape.size()) * view.element_size();
+      tensor.strides[axis] =
+          broadcast_stride(layout, axis, work.shape.size()) * view.element_size();
     }
   };
   for (const AnyView& input : inputs) {

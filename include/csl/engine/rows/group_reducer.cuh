@@ -93,7 +93,8 @@ class GroupReducer {
   template <class Item, class Combine>
   CSL_INLINE void reduce_group(PerThread<Item>& items, const Combine& combine) {
     butterfly(items, columns(),
-              lesser<std::uint32_t>(columns() * plan_.group_threads.value(), kWarpThreads), combine);
+              lesser<std::uint32_t>(columns() * plan_.group_threads.value(), kWarpThreads),
+              combine);
     if (plan_.warps == 1) {
       return;
     }

@@ -22,8 +22,8 @@
 
 #include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/index_map.hpp"
-#include "csl/runtime/dry_run.hpp"
 #include "csl/ops/chain.hpp"
+#include "csl/runtime/dry_run.hpp"
 
 namespace csl::detail {
 

@@ -22,8 +22,8 @@ struct ChainFragment {
 };
 
 /// `kPacks` packs of `Value` for each thread, of rows that lie along the lanes or across them. With
-/// `kKnown`, the kernel is for a precompiled chain, whose rows are one segment and one run, along up
-/// to three outer axes.
+/// `kKnown`, the kernel is for a precompiled chain, whose rows are one segment and one run, along
+/// up to three outer axes.
 template <class V, bool kIsAcross, bool kKnown = false>
 struct ChainShape {
   using Value = V;
@@ -183,7 +183,8 @@ class Slots {
     });
   }
 
-  /// Stores the values in the slots at `offset` in a tensor that has one of `Types`, and any layout.
+  /// Stores the values in the slots at `offset` in a tensor that has one of `Types`, and any
+  /// layout.
   template <class Types>
   CSL_INLINE void store_any(const ChainTensor& tensor, const ChainFragment& fragment,
                             std::uint32_t offset) const {
