@@ -32,7 +32,11 @@ TEST_EVERYWHERE("softmax, norms and sums take f16 to f32, with bf16 weights", "[
   const auto check = [&](const Specimen& result, const oracle::RowOp& op,
                          const oracle::Doubles& weights, const oracle::Doubles& biases) {
     CAPTURE(op.kind);
-    require_near(result, DType::f32, op.expect(x.doubles(), weights, biases));
+    const auto spread = [&](const oracle::Doubles& view) {
+      return view.empty() ? view : op.spread(view, shape);
+    };
+    require_near(result, DType::f32,
+                 op.expect(spread(x.doubles()), spread(weights), spread(biases)));
   };
   run([&](Executor e) { csl::softmax(e, out, x.specimen, 1); });
   check(out, {RowKind::softmax, {1}}, {}, {});
@@ -43,7 +47,7 @@ TEST_EVERYWHERE("softmax, norms and sums take f16 to f32, with bf16 weights", "[
   run([&](Executor e) { csl::layer_norm(e, out, x.specimen, weight.specimen, weight.specimen); });
   check(out, {RowKind::layer_norm, {2}, 1, 1e-5}, weight.doubles(), weight.doubles());
   run([&](Executor e) { csl::group_norm(e, out, x.specimen, 2, channels.specimen, {}); });
-  check(out, {RowKind::group_norm, {}, 2, 1e-5}, channels.doubles(), {});
+  check(out, {RowKind::group_norm, {2, 3}, 2, 1e-5}, channels.doubles(), {});
   const Specimen sums(run, DType::f32, {{8}});
   run([&](Executor e) { csl::reduce_sum(e, sums, x.specimen, {0, 2}); });
   check(sums, {RowKind::reduce_sum, {0, 2}}, {}, {});

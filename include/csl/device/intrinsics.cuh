@@ -34,40 +34,60 @@ CSL_INLINE void prefetch_to_l2([[maybe_unused]] const void* global) {
 #endif
 }
 
+// The next three access global memory only if `wanted`, which becomes a predicate of the one
+// instruction. The compiler would turn an `if` around it into a branch, and that takes longer. A
+// copy that is not wanted may still overwrite its target.
+
 /// A store that evicts nothing from L1.
 template <int Bytes>
-CSL_INLINE void store_past_l1(char* global, const Bits<Bytes>& bits) {
+CSL_INLINE void store_past_l1(char* global, const Bits<Bytes>& bits, bool wanted = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   if constexpr (Bytes == 16) {
-    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(global),
-                 "r"(bits.words[0]), "r"(bits.words[1]), "r"(bits.words[2]), "r"(bits.words[3])
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %5, 0;"
+        "  @p st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4}; }" ::"l"(global),
+        "r"(bits.words[0]), "r"(bits.words[1]), "r"(bits.words[2]), "r"(bits.words[3]),
+        "r"(wanted ? 1 : 0)
+        : "memory");
     return;
   }
 #endif
-  store_bits(global, bits);
+  if (wanted) {
+    store_bits(global, bits);
+  }
 }
 
 /// Starts to copy a chunk from global to shared memory with cp.async, which needs no registers for
 /// the data. Before sm_80 and on the host, it is an ordinary load and store.
-CSL_INLINE void start_copy_to_shared(char* shared, const char* global) {
+CSL_INLINE void start_copy_to_shared(char* shared, const char* global, bool wanted = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const auto target = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(target), "l"(global) : "memory");
+  asm volatile(
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }" ::"r"(
+          target),
+      "l"(global), "r"(wanted ? 1 : 0)
+      : "memory");
 #else
-  store_bits(shared, load_bits<16>(global));
+  if (wanted) {
+    store_bits(shared, load_bits<16>(global));
+  }
 #endif
 }
 
 /// The same for 4, 8 or 16 bytes, which stay in L1.
 template <int Bytes>
-CSL_INLINE void start_copy_through_l1(char* shared, const char* global) {
+CSL_INLINE void start_copy_through_l1(char* shared, const char* global, bool wanted = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const auto target = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(target), "l"(global), "n"(Bytes)
-               : "memory");
+  asm volatile(
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, p; }" ::"r"(
+          target),
+      "l"(global), "r"(wanted ? 1 : 0), "n"(Bytes)
+      : "memory");
 #else
-  store_bits(shared, load_bits<Bytes>(global));
+  if (wanted) {
+    store_bits(shared, load_bits<Bytes>(global));
+  }
 #endif
 }
 

@@ -150,7 +150,7 @@ class Lowering {
     }
     const Opcode code = opcode(Action::store, format_of(output.dtype));
     const bool is_direct =
-        output.has_aligned_packs && code != opcode(Action::store) && is_unrolled(code);
+        output.simple_pack_size != 0 && code != opcode(Action::store) && is_unrolled(code);
     needs_workspace_ = needs_workspace_ || !is_direct;
     emit(is_direct ? code : opcode(Action::store), tensor(t));
   }

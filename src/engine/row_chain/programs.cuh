@@ -129,9 +129,7 @@ class Known {
       fits = input.is_scalar ? is_among(FloatTypes{}, input.dtype) : input.has_aligned_packs;
     }
     return fits && std::all_of(std::begin(plan.operands), std::end(plan.operands),
-                               [](const ChainTensor& tensor) {
-                                 return tensor.positions.levels == 0 && tensor.rows.levels <= 2;
-                               });
+                               [](const ChainTensor& tensor) { return tensor.is_simple(); });
   }
 
   template <class Shape>

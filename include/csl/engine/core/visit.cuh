@@ -24,12 +24,17 @@ CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Vi
   visit_type<Least, Most>(TypeList<Rest...>{}, dtype, visit);
 }
 
+template <class... T>
+CSL_INLINE constexpr bool has_size(TypeList<T...> /*types*/, int size) {
+  return ((static_cast<int>(sizeof(T)) == size) || ...);
+}
+
 /// Calls `visit` with `size` as a std::integral_constant. It is the size of a listed type, and at
 /// most `Largest`.
 template <int Largest, class... T, class Visit>
 CSL_INLINE void visit_size([[maybe_unused]] TypeList<T...> types, [[maybe_unused]] int size,
                            [[maybe_unused]] const Visit& visit) {
-  constexpr bool kIsListed = ((sizeof(T) == Largest) || ...);
+  constexpr bool kIsListed = has_size(TypeList<T...>{}, Largest);
   if constexpr (((sizeof(T) < Largest) || ...)) {
     if (!kIsListed || size < Largest) {
       visit_size<Largest / 2>(types, size, visit);

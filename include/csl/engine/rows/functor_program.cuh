@@ -91,8 +91,8 @@ struct FunctorProgram {
         evaluate(unit, last, std::index_sequence_for<In...>{}, totals...);
       }
       const ChainTensor& out = plan.operands[sizeof...(In)];
-      out.has_aligned_packs ? unit.template store_packs<Out>(out)
-                            : unit.template store_any<TypeList<Out>>(out);
+      out.simple_pack_size != 0 ? unit.template store_packs<Out>(out)
+                                : unit.template store_any<TypeList<Out>>(out);
     });
   }
 
@@ -147,7 +147,7 @@ static void run_functors(Executor executor, const ChainWork& work, const Program
   for_each_piece(ChainGeometry(work), [&](const ChainGeometry& piece) {
     RowChainPlan plan{};
     RowChainPlanner(work, piece, target, plan).finish([&](std::uint32_t /*saved*/) {
-      return !plan.operands[work.output].has_aligned_packs;
+      return plan.operands[work.output].simple_pack_size == 0;
     });
     plan.is_known = true;
     plan.is_across ? launch<kBackends>(target, Across{plan, program})

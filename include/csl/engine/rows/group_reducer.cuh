@@ -65,17 +65,15 @@ class GroupReducer {
 #endif
     };
     // Items of several rows take too many instructions to unroll.
-    if constexpr (sizeof(Item) > kMaxTotals * sizeof(Value)) {
-      CSL_NO_UNROLL
-      for (std::uint32_t distance = least; distance < most; distance *= 2) {
+    if (sizeof(Item) <= kMaxTotals * sizeof(Value) && !Shape::kAcross && most == kWarpThreads) {
+      CSL_UNROLL
+      for (std::uint32_t distance = 1; distance < kWarpThreads; distance *= 2) {
         exchange(distance);
       }
     } else {
-      CSL_UNROLL
-      for (std::uint32_t distance = 1; distance < kWarpThreads; distance *= 2) {
-        if (distance < most) {
-          exchange(distance);
-        }
+      CSL_NO_UNROLL
+      for (std::uint32_t distance = least; distance < most; distance *= 2) {
+        exchange(distance);
       }
     }
   }

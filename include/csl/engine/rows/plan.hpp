@@ -54,12 +54,17 @@ struct ChainTensor {
   std::int32_t lane_stride;
   DType dtype;
   std::uint8_t element_size;
-  bool has_aligned_packs;  ///< Every pack is contiguous, aligned and whole.
-  bool is_broadcast;       ///< Many rows read the same elements, which should stay in L1.
-  bool is_scalar;          ///< All lanes of a pack are the same element.
-  bool is_reduced;         ///< It follows a reduction, so it has one element for each row.
+  bool has_aligned_packs;         ///< Every pack is contiguous, aligned and whole.
+  std::uint8_t simple_pack_size;  ///< `element_size` if it also is_simple(), and otherwise 0.
+  bool is_broadcast;              ///< Many rows read the same elements, which should stay in L1.
+  bool is_scalar;                 ///< All lanes of a pack are the same element.
+  bool is_reduced;                ///< It follows a reduction, so it has one element for each row.
   IndexMap<FastDivisor, kMaxRowAxes - 1> positions;
   IndexMap<FastDivisor, kMaxOuterAxes - 1> rows;
+
+  /// Whether a row is one run and the rows lie along up to three axes, so that finding an element
+  /// takes no loop.
+  [[nodiscard]] bool is_simple() const { return positions.levels == 0 && rows.levels <= 2; }
 };
 
 /// A plan has its tensors in the order of the instructions that use them, so a kernel that knows

@@ -244,6 +244,8 @@ class RowChainPlanner {
                                (tensor.address | strides) % alignment == 0 &&
                                has_aligned_jumps(tensor.positions, alignment) &&
                                has_aligned_jumps(tensor.rows, alignment);
+    tensor.simple_pack_size =
+        tensor.has_aligned_packs && tensor.is_simple() ? given.element_size : 0;
     if (given.role == Role::scales || given.role == Role::table) {
       map_last_axis(given, tensor);
     }

@@ -31,7 +31,7 @@ struct RowUnit {
         [&](const auto& x, int k, std::uint32_t t) { rows.slots(t).write(slot, k, x); });
   }
 
-  /// Stores the values in a tensor that has aligned packs of `T`.
+  /// Stores the values in a tensor of `T` that has a `simple_pack_size`.
   template <class T>
   CSL_INLINE void store_packs(const ChainTensor& tensor) {
     if (is_due(tensor)) {

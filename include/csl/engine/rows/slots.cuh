@@ -102,44 +102,49 @@ class Slots {
     store(offset, k, bit_cast<Bits<kPackBytes>>(values));
   }
 
-  /// Starts to copy the fragment of a tensor that has aligned packs of `Size`-byte elements.
-  template <int Size>
+  /// Starts to copy the fragment of a tensor that has aligned packs of `Size`-byte elements. With
+  /// `kSimple`, it is_simple().
+  template <int Size, bool kSimple = true>
   CSL_INLINE void fetch_packs(const ChainTensor& tensor, const ChainFragment& fragment,
                               std::uint32_t offset) const {
     constexpr int kBytes = Size * kChainLanes;
     constexpr int kPart = lesser(kBytes, kChunkBytes);
-    for_each_pack<Size>(tensor, fragment, [&](int k, const char* pack) {
+    const Packs packs = find_packs<kSimple, Size>(tensor, fragment);
+    const auto copy_with = [&](const auto& copy) {
       CSL_UNROLL
-      for (int part = 0; part < kBytes / kPart; ++part) {
-        char* const slot = at(offset + k * slot_bytes(kBytes) + part * kSlotBytes);
-        // Each copy of a wider pack takes half of a sector, which should wait in L1 for the next.
-        kBytes == kChunkBytes && !tensor.is_broadcast
-            ? start_copy_to_shared(slot, pack)
-            : start_copy_through_l1<kPart>(slot, pack + part * kPart);
+      for (int i = 0; i < kPacks * kBytes / kPart; ++i) {
+        const int k = i / (kBytes / kPart);
+        copy(at(offset + i * kSlotBytes), packs.global[k] + i % (kBytes / kPart) * kPart,
+             packs.exists[k]);
       }
-    });
+    };
+    // Each copy of a wider pack takes half of a sector, which should wait in L1 for the next.
+    kBytes == kChunkBytes && !tensor.is_broadcast
+        ? copy_with([](auto... given) { start_copy_to_shared(given...); })
+        : copy_with([](auto... given) { start_copy_through_l1<kPart>(given...); });
   }
 
   /// Copies the fragment of a tensor that `is_scalar` and has one of `Types`, as values.
   template <class Types>
   CSL_INLINE void fetch_scalars(const ChainTensor& tensor, const ChainFragment& fragment,
                                 std::uint32_t offset) const {
+    const Packs packs = find_packs(tensor, fragment);
     if (tensor.dtype == dtype_of<Value>) {
-      for_each_pack(tensor, fragment, [&](int k, const char* source) {
-        start_copy_through_l1<sizeof(Value)>(at(offset + k * sizeof(Value)), source);
-      });
+      CSL_UNROLL
+      for (int k = 0; k < kPacks; ++k) {
+        start_copy_through_l1<sizeof(Value)>(at(offset + k * sizeof(Value)), packs.global[k],
+                                             packs.exists[k]);
+      }
       return;
     }
-    const char* sources[kPacks] = {};
-    for_each_pack(tensor, fragment, [&](int k, const char* source) { sources[k] = source; });
     Value values[kPacks] = {};
     visit_type<1, sizeof(Value)>(Types{}, tensor.dtype, [&](auto tag) {
       using T = typename decltype(tag)::type;
       Bits<sizeof(T)> elements[kPacks] = {};
       CSL_UNROLL
       for (int k = 0; k < kPacks; ++k) {
-        if (sources[k] != nullptr) {
-          elements[k] = load_bits<sizeof(T)>(in_global_memory(sources[k]));
+        if (packs.exists[k]) {
+          elements[k] = load_bits<sizeof(T)>(packs.global[k]);
         }
       }
       set_lanes(values, [&](int k) { return static_cast<Value>(widen_lane<T>(elements[k], 0)); });
@@ -151,6 +156,13 @@ class Slots {
   template <class Types>
   CSL_INLINE void fetch(const ChainTensor& tensor, const ChainFragment& fragment,
                         std::uint32_t offset) const {
+    // The commonest case comes first, as each test waits for a load from constant memory.
+    if constexpr (has_size(Types{}, 2)) {
+      if (tensor.simple_pack_size == 2) {
+        fetch_packs<2>(tensor, fragment, offset);
+        return;
+      }
+    }
     if (tensor.is_scalar) {
       fetch_scalars<Types>(tensor, fragment, offset);
       return;
@@ -158,11 +170,17 @@ class Slots {
     visit_size<sizeof(Value)>(Types{}, tensor.element_size, [&](auto size) {
       constexpr int kSize = decltype(size)::value;
       if (tensor.has_aligned_packs) {
-        fetch_packs<kSize>(tensor, fragment, offset);
+        fetch_packs<kSize, false>(tensor, fragment, offset);
         return;
       }
       // The loads below wait for each pack in turn, so all are sent on their way first.
-      for_each_pack(tensor, fragment, [](int /*k*/, const char* pack) { prefetch_to_l2(pack); });
+      const Packs packs = find_packs(tensor, fragment);
+      CSL_UNROLL
+      for (int k = 0; k < kPacks; ++k) {
+        if (packs.exists[k]) {
+          prefetch_to_l2(packs.global[k]);
+        }
+      }
       sync_warp();
       for_each_loose_pack<kSize>(tensor, fragment, offset, true, [&](const LoosePack& pack) {
         Bits<kSize> elements[kChainLanes] = {};
@@ -174,13 +192,15 @@ class Slots {
     });
   }
 
-  /// Rounds values to `T`, and stores them in a tensor that has aligned packs.
+  /// Rounds values to `T`, and stores them in a tensor that has a `simple_pack_size`.
   template <class T>
   CSL_INLINE void store_packs(const ChainTensor& tensor, const ChainFragment& fragment,
                               const Pack (&values)[kPacks]) const {
-    for_each_pack<sizeof(T)>(tensor, fragment, [&](int k, char* pack) {
-      store_aligned(pack, narrow_pack<T>(values[k]));
-    });
+    const Packs packs = find_packs<true, sizeof(T)>(tensor, fragment);
+    CSL_UNROLL
+    for (int k = 0; k < kPacks; ++k) {
+      store_aligned(packs.global[k], narrow_pack<T>(values[k]), packs.exists[k]);
+    }
   }
 
   /// Stores the values in the slots at `offset` in a tensor that has one of `Types`, and any
@@ -219,8 +239,9 @@ class Slots {
     return element_at(tensor, offset_of_row(tensor, row));
   }
 
+  template <bool kSimple = Shape::kIsKnown>
   static CSL_INLINE std::uint32_t offset_of_row(const ChainTensor& tensor, std::uint32_t row) {
-    if constexpr (Shape::kIsKnown) {
+    if constexpr (kSimple) {
       const auto& map = tensor.rows;
       const auto jump = [&](int k) { return row / map.level[k].period * map.level[k].jump; };
       return row * map.stride + jump(0) + jump(1);
@@ -235,15 +256,15 @@ class Slots {
   }
 
   static CSL_INLINE char* element_at(const ChainTensor& tensor, std::uint32_t offset) {
-    return in_global_memory(pointer_to(tensor.address)) + static_cast<int>(offset);
+    return in_global_memory(pointer_to(tensor.address + static_cast<int>(offset)));
   }
 
   template <int Bytes>
-  static CSL_INLINE void store_aligned(char* global, const Bits<Bytes>& pack) {
+  static CSL_INLINE void store_aligned(char* global, const Bits<Bytes>& pack, bool wanted = true) {
     constexpr int kPart = lesser(Bytes, kChunkBytes);
     CSL_UNROLL
     for (int part = 0; part < Bytes / kPart; ++part) {
-      store_past_l1(global + part * kPart, lane_of<kPart>(pack, part));
+      store_past_l1(global + part * kPart, lane_of<kPart>(pack, part), wanted);
     }
   }
 
@@ -260,26 +281,32 @@ class Slots {
     return fragment;
   }
 
-  /// Calls `visit(k, address)`, unrolled, for each pack that holds an element. `Size` is that of
-  /// the elements if the packs are known to be contiguous.
-  template <int Size = 0, class Visit>
-  CSL_INLINE void for_each_pack(const ChainTensor& tensor, const ChainFragment& whole,
-                                const Visit& visit) const {
-    const ChainFragment fragment = part_of(tensor, whole);
+  /// Where each of a fragment's packs starts, which means nothing unless it holds an element.
+  struct Packs {
+    char* global[kPacks];
+    bool exists[kPacks];
+  };
+
+  /// `Size` is that of the elements if the packs are known to be contiguous.
+  template <bool kSimple = Shape::kIsKnown, int Size = 0>
+  [[nodiscard]] CSL_INLINE Packs find_packs(const ChainTensor& tensor,
+                                            const ChainFragment& whole) const {
+    // A reduced tensor has no contiguous packs along its rows.
+    constexpr bool kIsRun = Size > 0 && !Shape::kAcross;
+    const ChainFragment fragment = kIsRun ? whole : part_of(tensor, whole);
     const std::uint32_t step = Shape::kPositions * plan_.group_threads.value();
-    const std::uint32_t stride = Size > 0 && !Shape::kAcross ? Size : tensor.positions.stride;
-    const std::uint32_t row = offset_of_row(tensor, fragment.row);
+    const std::uint32_t stride = kIsRun ? Size : tensor.positions.stride;
+    const std::uint32_t row = offset_of_row<kSimple>(tensor, fragment.row);
     auto offsets = Indices<kPacks>::from(row + fragment.first * stride, step * stride);
-    if (!Shape::kIsKnown && CSL_UNLIKELY(tensor.positions.levels > 0)) {
+    if (!kSimple && CSL_UNLIKELY(tensor.positions.levels > 0)) {
       offsets = tensor.positions(Indices<kPacks>::from(fragment.first, step));
       set_lanes(offsets.values, [&](int k) { return row + offsets[k]; });
     }
-    CSL_UNROLL
-    for (int k = 0; k < kPacks; ++k) {
-      if (static_cast<int>(fragment.first + k * step) < fragment.end) {
-        visit(k, element_at(tensor, offsets[k]));
-      }
-    }
+    const int left = fragment.end - static_cast<int>(fragment.first);
+    Packs packs;
+    set_lanes(packs.global, [&](int k) { return element_at(tensor, offsets[k]); });
+    set_lanes(packs.exists, [&](int k) { return static_cast<int>(k * step) < left; });
+    return packs;
   }
 
   /// Eight elements that move one by one, and where each lies in the tensor and in the slots.
