@@ -187,7 +187,7 @@ def planes(x):
 
 def pool_window(y, x, kernel_shape, strides=(), pads=(), dilations=(), auto_pad="", ceil_mode=0):
     leave_out_if(x.ndim > 4, "3-D pooling")
-    leave_out_if(x.dtype.kind in "iu", "pooling of integers and bools")
+    leave_out_if(x.dtype.kind in "iu", "pooling of integers")
 
     def pair(values, others):
         return np.array([others, others, *values][-2:])
