@@ -27,6 +27,12 @@ Specimen evaluated(const Runner& run, DType dtype, const Placement& placement, c
   return out;
 }
 
+/// Plans as a DryRun does, for a GPU that has clusters.
+Runner with_clusters(const Runner& run) {
+  csl::DryRun plan;
+  return run.as(csl::device_limits(plan));
+}
+
 Specimen integers(const Runner& run, DType dtype, const Shape& shape, const Shape& values) {
   Elements elements;
   for (const int64_t value : values) {
@@ -198,8 +204,10 @@ TEST_EVERYWHERE("group_norm in a chain, in either order of channels", "[chain]")
   model.map([&, area = 4 * width](Bounded y, std::size_t i) {
     return Bounded{y.value * weights[i / area % channels], 4 * y.error};
   });
-  require_near(evaluated(run, DType::f16, placement, model.chain.group_norm(groups).mul(weight)),
-               model.elements, kUnit);
+  model.chain.group_norm(groups).mul(weight);
+  for (const Runner& planned : {run, with_clusters(run)}) {
+    require_near(evaluated(planned, DType::f16, placement, model.chain), model.elements, kUnit);
+  }
 }
 
 TEST_EVERYWHERE("a cluster shares a row that is too long for a block", "[chain][layouts]") {
@@ -216,7 +224,7 @@ TEST_EVERYWHERE("a cluster shares a row that is too long for a block", "[chain][
     take_softmax(row);
   });
   model.chain.rms_norm().softmax();
-  const Specimen out = evaluated(run, DType::f32, placement, model.chain);
+  const Specimen out = evaluated(with_clusters(run), DType::f32, placement, model.chain);
   require_near(out, model.elements, kUnit);
   csl::DryRun plan;
   csl::evaluate(plan, out, model.chain);
@@ -243,7 +251,8 @@ TEST_EVERYWHERE("a row's bits depend on nothing but the row", "[chain]") {
       default: chain.mul(weight).reduce_sum({1});
     }  // clang-format on
     const int64_t results = kind == 3 ? 1 : length;
-    const Elements all = evaluated(run, dtype, {{rows, results}, {}, offset}, chain).elements();
+    const Elements all =
+        evaluated(with_clusters(run), dtype, {{rows, results}, {}, offset}, chain).elements();
     return Elements(all.begin() + place * results, all.begin() + (place + 1) * results);
   };
   const Elements alone = bits_among(1, 0, 0);
@@ -271,6 +280,23 @@ TEST_EVERYWHERE("reductions in a chain are exact for integers, and take no eleme
   const Specimen none(run, DType::f32, {{0}});
   CHECK(decode(DType::f32, result(DType::f32, Chain(none).reduce_sum().add(2))) == 2);
   CHECK(decode(DType::f32, result(DType::f32, Chain(none).reduce_max())) == -kInf);
+}
+
+TEST_EVERYWHERE("a causal mask fits in a chain of the most tensors", "[chain]") {
+  const bool has_lengths = GENERATE(false, true);
+  const Specimen ones = Specimen::of(run, DType::f32, {{1, 2, 3}}, Values(6, 1));
+  const Specimen lengths = integers(run, DType::i32, {1}, {2});
+  const int terms = Chain::kMaxInputs - (has_lengths ? 1 : 0);
+  Chain chain(ones);
+  for (int term = 1; term < terms; ++term) {
+    chain.add(ones);
+  }
+  has_lengths ? chain.mask_causal(lengths) : chain.mask_causal();
+  const double sum = terms;
+  const double none = -INFINITY;
+  CHECK(evaluated(run, DType::f32, {{1, 2, 3}}, chain).values() ==
+        (has_lengths ? Values{sum, none, none, sum, sum, none}
+                     : Values{sum, sum, none, sum, sum, sum}));
 }
 
 TEST_EVERYWHERE("a long row is stored, and added to a total in place", "[chain]") {

@@ -1,5 +1,6 @@
 #include "engine/row_chain/lowering.hpp"
 
+#include "csl/device/bits.cuh"
 #include "csl/engine/rows/planner.hpp"
 #include "engine/core/arguments.hpp"
 
@@ -215,9 +216,9 @@ class Lowering {
 
 }  // namespace
 
-void plan_row_chain(const ChainCall& call, const ChainGeometry& piece, const Target& target,
+void plan_row_chain(const ChainCall& call, const ChainGeometry& piece, const DeviceLimits& limits,
                     RowChainPlan& plan, Instructions& instructions) {
-  RowChainPlanner(call, piece, target, plan).finish([&](std::uint32_t saved) {
+  RowChainPlanner(call, piece, limits, plan).finish([&](std::uint32_t saved) {
     return Lowering(call, plan, saved, instructions).run();
   });
 }

@@ -33,7 +33,7 @@ void evaluate_rows(const char* op, Executor executor, const AnySpan& out, const 
   for_each_piece(ChainGeometry(call), [&](const ChainGeometry& piece) {
     RowChainPlan plan{};
     Instructions instructions;
-    plan_row_chain(call, piece, target, plan, instructions);
+    plan_row_chain(call, piece, target.limits, plan, instructions);
     switch (call.arithmetic.kind) {  // clang-format off
       case Arithmetic::f32: launch_in_f32(target, plan, instructions); break;
       case Arithmetic::f64: interpret_in_f64(target, plan, instructions); break;

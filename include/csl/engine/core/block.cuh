@@ -9,7 +9,6 @@
 
 #include "csl/device/intrinsics.cuh"
 #include "csl/device/strided_range.cuh"
-#include "csl/engine/core/grid.hpp"
 
 namespace csl::detail {
 
@@ -134,44 +133,6 @@ class Block {
   char* shared_;
   bool releases_next_;
   HostCluster* cluster_;
-};
-
-/// The blocks of one cluster, as the host runs them on a single thread. A block that has to wait
-/// for the others runs them in the meantime, as nested calls. That can stand in for only one
-/// cluster barrier in a kernel.
-class HostCluster {
- public:
-  using RunBlock = void (*)(const void* body, Block block);
-
-  /// `shared` holds the shared memory of all the cluster's blocks, one after another.
-  HostCluster(const Grid& grid, std::uint32_t first_block, char* shared, const void* body,
-              RunBlock run_block)
-      : grid_(grid),
-        first_block_(first_block),
-        shared_(shared),
-        body_(body),
-        run_block_(run_block) {}
-
-  /// The shared memory of the block with this rank in the cluster.
-  [[nodiscard]] char* shared(std::uint32_t rank) const {
-    return shared_ + rank * grid_.shared_bytes;
-  }
-
-  /// Runs, to its end, each block of the cluster that has not yet been started.
-  void run_remaining_blocks() {
-    while (started_ < grid_.cluster) {
-      const std::uint32_t rank = started_++;
-      run_block_(body_, Block(first_block_ + rank, 0, 1, shared(rank), false, this));
-    }
-  }
-
- private:
-  Grid grid_;
-  std::uint32_t first_block_;
-  char* shared_;
-  const void* body_;
-  RunBlock run_block_;
-  std::uint32_t started_ = 0;
 };
 
 }  // namespace csl::detail

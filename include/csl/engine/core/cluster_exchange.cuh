@@ -11,6 +11,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "csl/engine/core/host_cluster.cuh"
 #include "csl/engine/core/mbarrier.cuh"
 
 namespace csl::detail {
@@ -61,12 +62,12 @@ struct ClusterExchange {
   }
 
   /// Every thread calls this last, and may then read what was sent to its block. Rounds count
-  /// from 0, and the host can run only that one.
+  /// from 0.
   CSL_INLINE void receive([[maybe_unused]] std::uint32_t round = 0) const {
 #ifdef __CUDA_ARCH__
     barrier.wait(round % 2);
 #else
-    barrier.block.host_cluster()->run_remaining_blocks();
+    barrier.block.host_cluster()->sync();
 #endif
   }
 

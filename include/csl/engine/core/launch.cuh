@@ -13,11 +13,11 @@
 
 #include <cstdint>
 #include <type_traits>
-#include <vector>
 
 #include "csl/device/integer.hpp"
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/host_cluster.cuh"
 #include "csl/engine/core/target.cuh"
 #include "csl/engine/core/tuning.hpp"
 
@@ -101,11 +101,7 @@ struct NvtxDomain {
 
 CSL_OUTLINED inline void run_on_host(const Grid& grid, const void* body,
                                      HostCluster::RunBlock run_block) {
-  std::vector<Bits<kChunkBytes>> shared(grid.cluster * (grid.shared_bytes / kChunkBytes));
-  for (std::uint32_t first = 0; first < grid.blocks; first += grid.cluster) {
-    HostCluster(grid, first, reinterpret_cast<char*>(shared.data()), body, run_block)
-        .run_remaining_blocks();
-  }
+  HostCluster(grid, body, run_block).run_grid();
 }
 
 template <class Plan>

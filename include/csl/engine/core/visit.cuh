@@ -26,6 +26,7 @@ CSL_INLINE void visit_type(TypeList<T, Rest...> /*types*/, DType dtype, const Vi
 
 template <class... T>
 CSL_INLINE constexpr bool has_size(TypeList<T...> /*types*/, int size) {
+  // NOLINTNEXTLINE(misc-redundant-expression): several types have one size.
   return ((static_cast<int>(sizeof(T)) == size) || ...);
 }
 

@@ -146,7 +146,7 @@ static void run_functors(Executor executor, const ChainWork& work, const Program
   const Target target = find_target<kBackends>(work.op, executor);
   for_each_piece(ChainGeometry(work), [&](const ChainGeometry& piece) {
     RowChainPlan plan{};
-    RowChainPlanner(work, piece, target, plan).finish([&](std::uint32_t /*saved*/) {
+    RowChainPlanner(work, piece, target.limits, plan).finish([&](std::uint32_t /*saved*/) {
       return plan.operands[work.output].simple_pack_size == 0;
     });
     plan.is_known = true;

@@ -69,8 +69,10 @@ struct ChainTensor {
 
 /// A plan has its tensors in the order of the instructions that use them, so a kernel that knows
 /// its instructions knows their places. The last two places are for RowLookup: the positions or
-/// lengths, and a tensor with no memory, whose offsets are the queries of a causal mask.
-inline constexpr int kMaxChainTensors = Chain::kMaxInputs + 3;
+/// lengths, and a tensor with no memory, whose offsets are the queries of a causal mask. The first
+/// of those counts among the chain's own tensors, so the others need its place only if it is
+/// absent.
+inline constexpr int kMaxChainTensors = Chain::kMaxInputs + 2;
 inline constexpr int kLookupTensor = kMaxChainTensors - 2;
 inline constexpr int kQueryTensor = kMaxChainTensors - 1;
 

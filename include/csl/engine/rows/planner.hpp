@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <numeric>
 
-#include "csl/device/bits.cuh"
-#include "csl/engine/core/target.cuh"
+#include "csl/engine/core/tuning.hpp"
 #include "csl/engine/rows/chain_geometry.hpp"
+#include "csl/runtime/device_limits.hpp"
 
 namespace csl::detail {
 
@@ -19,17 +19,14 @@ class RowChainPlanner {
 
  public:
   /// `plan` starts zeroed.
-  RowChainPlanner(const ChainWork& call, const ChainGeometry& geometry, const Target& target,
+  RowChainPlanner(const ChainWork& call, const ChainGeometry& geometry, const DeviceLimits& limits,
                   RowChainPlan& plan)
       : call_(call),
         geometry_(geometry),
-        limits_(target.limits),
+        limits_(limits),
         plan_(plan),
         packs_(chain_packs(call.value_bytes)),
         value_slots_(slot_bytes(packs_ * kChainLanes * call.value_bytes)) {
-    if (!target.executor.is_stream() && target.executor.dry_run() == nullptr) {
-      limits_.cluster_blocks = 1;  // A HostCluster's blocks can wait for each other only once.
-    }
     choose_lanes();
     shape_groups();
     count_rows();
@@ -235,7 +232,7 @@ class RowChainPlanner {
       tensor.lane_stride = static_cast<std::int32_t>(tensor.positions.stride);
       run = has_levels ? tensor.positions.run() : plan_.length;
     }
-    const int64_t alignment = load_alignment(kChainLanes * given.element_size);
+    const int64_t alignment = std::min(kChainLanes * given.element_size, kChunkBytes);
     const std::uint32_t strides =
         tensor.rows.stride | (plan_.is_across ? tensor.positions.stride : 0);
     const bool lanes_straddle = !plan_.is_across && has_levels && run % kChainLanes != 0;
