@@ -10,6 +10,7 @@
 #include "csl/device/atomic_add.cuh"
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/pack_io.cuh"
 #include "engine/indexing/indexed_plan.hpp"
 

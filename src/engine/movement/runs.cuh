@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/pack_io.cuh"
 #include "engine/movement/run_plan.hpp"
 

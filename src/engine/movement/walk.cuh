@@ -7,6 +7,7 @@
 #include "csl/device/bits.cuh"
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/operand.hpp"
 #include "engine/movement/walk.hpp"
 

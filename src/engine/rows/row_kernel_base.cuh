@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "csl/engine/core/grid.hpp"
 #include "engine/rows/row_context.cuh"
 
 namespace csl::detail {

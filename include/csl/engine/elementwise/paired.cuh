@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/pack_io.cuh"
 #include "csl/engine/elementwise/paired_plan.hpp"
 

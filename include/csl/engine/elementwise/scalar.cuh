@@ -8,6 +8,7 @@
 
 #include "csl/device/bits.cuh"
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/elementwise/scalar_plans.hpp"
 
 namespace csl::detail {

@@ -11,6 +11,7 @@
 
 #include "csl/device/intrinsics.cuh"
 #include "csl/engine/core/block.cuh"
+#include "csl/engine/core/grid.hpp"
 #include "csl/engine/core/pack_io.cuh"
 #include "csl/engine/elementwise/direct_plans.hpp"
 
