@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(csl VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "CUDA kernels for the memory-bound half of an inference engine")
 
@@ -14,6 +14,16 @@ set(CSL_OMIT_DTYPES "" CACHE STRING "Dtypes to compile no maths for, such as f64
 set(CSL_KERNELS "*" CACHE STRING "Files of src/kernels to compile, such as convert;activation/*")
 option(CSL_UNITY_BUILD "Compile most folders of src/kernels as one file each, which is quicker" ON)
 option(CSL_WARNINGS_AS_ERRORS "Treat warnings in csl's own code as errors" OFF)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "csl needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+# These are for csl's own files, and C++20 is the newest that nvcc 12.9 and 13.0 have. The installed
+# headers keep to C++17, which is nvcc's default, since other projects compile them.
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -31,6 +41,8 @@ endif()
 find_package(CUDAToolkit 12 REQUIRED)
 include(cmake/architectures.cmake)
 enable_language(CUDA)
+# nvcc takes an older g++ as its host compiler, whose libstdc++ must not hide the newer one.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
 # This level is for the host code of .cu files, above all the host executor, which builds much
 # faster at it. Kernels are fully optimised at any level, and the planner is in a .cpp file.
 string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
@@ -52,11 +64,10 @@ target_link_libraries(csl_headers INTERFACE CUDA::cudart_static)
 
 file(GLOB_RECURSE csl_sources CONFIGURE_DEPENDS src/engine/*.cpp src/kernels/*.cpp)
 csl_find_kernels(csl_kernels ${CSL_KERNELS})
-if(CSL_UNITY_BUILD)
-  csl_join_kernels(csl_kernels)
-endif()
+csl_group_kernels(${csl_kernels})
 add_library(csl STATIC ${csl_sources} ${csl_kernels})
 add_library(csl::csl ALIAS csl)
+set_target_properties(csl PROPERTIES UNITY_BUILD ${CSL_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 csl_configure_ops(csl ${CSL_OMIT_DTYPES})
 target_link_libraries(csl PUBLIC csl::headers)
 

@@ -1,5 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/provide.cmake)
-csl_provide(nlohmann_json 3.10 nlohmann_json=3.12 https://github.com/nlohmann/json.git v3.12.0)
+csl_provide(nlohmann_json 3.12 nlohmann_json=3.12 https://github.com/nlohmann/json.git v3.12.0)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp harness/*.cu)
 add_executable(csl_bench ${harness_sources})

@@ -14,9 +14,10 @@ install(FILES cmake/csl-config.cmake ${PROJECT_BINARY_DIR}/csl-config-version.cm
 install(FILES LICENSE TYPE DOC)
 
 # Paths from the file's own folder keep the package relocatable.
-file(RELATIVE_PATH csl_pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+           OUTPUT_VARIABLE csl_pc_to_headers)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 csl_cuda_include_dir)
-get_filename_component(csl_cuda_library_dir ${CUDA_cudart_static_LIBRARY} DIRECTORY)
+cmake_path(GET CUDA_cudart_static_LIBRARY PARENT_PATH csl_cuda_library_dir)
 configure_file(cmake/csl.pc.in csl.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/csl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

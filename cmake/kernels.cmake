@@ -17,24 +17,13 @@ function(csl_find_kernels result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-# In the list named `kernels`, replaces the files of each folder by one that includes them all.
-# nvcc parses a file's headers three times, which takes as long as compiling a small family of ops.
-# The files of chain/ and rows/ stay apart, since they are the slowest and should run in parallel.
-# CMake's own UNITY_BUILD takes CUDA files only from version 3.31.
-function(csl_join_kernels kernels)
-  set(files ${${kernels}})
-  foreach(folder IN ITEMS activation eltwise logic movement quantize unary windows)
-    set(pattern "/src/kernels/${folder}/[^/]+$")
-    set(members ${files})
-    list(FILTER members INCLUDE REGEX ${pattern})
-    if(members)
-      list(TRANSFORM members REPLACE "(.+)" "#include \"\\1\"\n")
-      list(JOIN members "" includes)
-      set(joined ${PROJECT_BINARY_DIR}/unity/${folder}.cu)
-      file(CONFIGURE OUTPUT ${joined} CONTENT "@includes@" @ONLY)
-      list(FILTER files EXCLUDE REGEX ${pattern})
-      list(APPEND files ${joined})
+# Makes the given files of each folder a group for the unity build. nvcc parses a file's headers three
+# times, which takes as long as compiling a small family of ops. The files of chain/ and rows/ stay
+# apart, since they are the slowest and should run in parallel.
+function(csl_group_kernels)
+  foreach(file IN LISTS ARGN)
+    if(file MATCHES "/src/kernels/(activation|eltwise|logic|movement|quantize|unary|windows)/[^/]+$")
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()
-  set(${kernels} ${files} PARENT_SCOPE)
 endfunction()

@@ -8,7 +8,6 @@ endfunction()
 
 csl_add_example(demo csl::csl demo.cpp)
 csl_add_example(from_c csl::csl from_c.c)
-set_target_properties(csl_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 csl_add_example(fused_functor csl::headers fused_functor.cu)
 csl_add_example(own_norm csl::headers own_norm.cu)
 csl_add_example(own_kernel csl::headers own_kernel.cu)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -118,7 +119,7 @@ inline const std::vector<Op>& catalog() {
   return kOps;
 }
 
-inline const Op& op_named(const std::string& name) {
+inline const Op& op_named(std::string_view name) {
   const std::vector<Op>& ops = catalog();
   return ops.at(
       std::find_if(ops.begin(), ops.end(), [&](const Op& op) { return op.name == name; }) -

@@ -1,6 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/provide.cmake)
-# Later builds of Catch2 on conda-forge need a newer libstdc++ than g++ 12 has.
-csl_provide(Catch2 3.3 catch2=3.4.0 https://github.com/catchorg/Catch2.git v3.4.0)
+csl_provide(Catch2 3.16 catch2=3.16.0 https://github.com/catchorg/Catch2.git v3.16.0)
 # The library is built without DLPack's header, so the tests check it against the real one.
 csl_provide(dlpack "" dlpack=1.3 https://github.com/dmlc/dlpack.git v1.3)
 

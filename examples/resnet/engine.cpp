@@ -52,7 +52,7 @@ Planes Engine::convolve(const Planes& x, const Convolution& layer, const Tail& t
   const AnyView filters = stored.view().permuted({0, 2, 3, 1});
   const AnyView weight = constant(filters.shape(), Chain(filters));
   const AnySpan products = allocate({s[0], s[1], s[2], layer.channels}, dtype_);
-  steps_.emplace_back([=] {
+  steps_.emplace_back([=, this] {
     const AnySpan columns(columns_.data(), dtype_, windows.shape());
     csl::copy(stream_, columns, windows);
     blas_.multiply(products, columns, weight);
@@ -72,7 +72,7 @@ Planes Engine::convolve(const Planes& x, const Convolution& layer, const Tail& t
 Planes Engine::max_pool(const Planes& x, const csl::PoolWindow& window) {
   const Dims s = csl::pooled_shape(as_nchw(x).shape(), window);
   const Planes out = allocate_planes({s[0], s[2], s[3], s[1]}, 1);
-  steps_.emplace_back([=] { csl::max_pool(stream_, as_nchw(out), as_nchw(x), window); });
+  steps_.emplace_back([=, this] { csl::max_pool(stream_, as_nchw(out), as_nchw(x), window); });
   return out;
 }
 
@@ -83,7 +83,7 @@ AnySpan Engine::classify(const Planes& x, const std::string& name, int classes) 
   const AnySpan features = allocate({s[0], s[1]}, dtype_);
   const AnySpan products = allocate({s[0], classes}, dtype_);
   const AnySpan logits = allocate(products.shape(), csl::DType::f32);
-  steps_.emplace_back([=] {
+  steps_.emplace_back([=, this] {
     csl::global_avg_pool(stream_, features, as_nchw(x));
     blas_.multiply(products, features, weight);
     csl::evaluate(stream_, logits, Chain(products).add(bias));
@@ -93,7 +93,7 @@ AnySpan Engine::classify(const Planes& x, const std::string& name, int classes) 
 
 AnySpan Engine::softmax(const AnyView& logits) {
   const AnySpan probabilities = allocate(logits.shape(), logits.dtype());
-  steps_.emplace_back([=] { csl::softmax(stream_, probabilities, logits); });
+  steps_.emplace_back([=, this] { csl::softmax(stream_, probabilities, logits); });
   return probabilities;
 }
 
@@ -107,10 +107,10 @@ void Engine::scale_and_shift(const AnySpan& out, const AnyView& x, const AnyView
     if (tail.rectifies) {
       chain.relu();
     }
-    steps_.emplace_back([=] { csl::evaluate(stream_, out, chain); });
+    steps_.emplace_back([=, this] { csl::evaluate(stream_, out, chain); });
     return;
   }
-  steps_.emplace_back([=] {
+  steps_.emplace_back([=, this] {
     const bool converts = x.dtype() != out.dtype();
     if (converts) {
       csl::convert(stream_, out, x);

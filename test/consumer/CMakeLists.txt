@@ -1,6 +1,6 @@
 # Someone else's project, which .ci/packages builds from a copy, beside copies of csl's examples.
 # WAY says how it gets csl. It knows only LANGUAGES, and links MAIN to LIBRARY.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES ${LANGUAGES})
 
 if(WAY STREQUAL package)

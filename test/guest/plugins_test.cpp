@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <format>
 
 #include "plugin.hpp"
 #include "support/errors.hpp"
@@ -15,9 +16,9 @@ using csl::ErrorCode;
 using csl::Executor;
 
 /// With its symbols open to the next, which is how copies of a library get mixed up.
-const Plugin& load(const std::string& name) {
+const Plugin& load(std::string_view name) {
   const auto path =
-      std::filesystem::canonical("/proc/self/exe").replace_filename("lib" + name + ".so");
+      std::filesystem::canonical("/proc/self/exe").replace_filename(std::format("lib{}.so", name));
   void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) {
     FAIL(dlerror());
