@@ -121,9 +121,8 @@ inline const std::vector<Op>& catalog() {
 
 inline const Op& op_named(std::string_view name) {
   const std::vector<Op>& ops = catalog();
-  return ops.at(
-      std::find_if(ops.begin(), ops.end(), [&](const Op& op) { return op.name == name; }) -
-      ops.begin());
+  return ops.at(std::ranges::find_if(ops, [&](const Op& op) { return op.name == name; }) -
+                ops.begin());
 }
 
 #undef ORACLE_OP

@@ -61,7 +61,7 @@ struct RowOp {
   }
   [[nodiscard]] bool takes_one_axis() const { return kind < RowKind::mean_variance_norm; }
   [[nodiscard]] bool is_reduced(int axis) const {
-    return std::find(axes.begin(), axes.end(), axis) != axes.end();
+    return std::ranges::find(axes, axis) != axes.end();
   }
 
   [[nodiscard]] csl::Dims output_shape(csl::Dims shape) const {

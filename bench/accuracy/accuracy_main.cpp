@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <print>
 #include <random>
 #include <vector>
 
@@ -45,14 +46,14 @@ WorstError worst_of_doubles(const oracle::Op& op, const oracle::Promise& promise
 bool print_row(const oracle::Op& op) {
   using csl::DType;
   bool kept = true;
-  std::printf("| `%s` |", op.name);
+  std::print("| `{}` |", op.name);
   for (const DType dtype : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
     const oracle::Promise promise = op.promise(dtype);
     const WorstError worst = dtype == DType::f64 ? worst_of_doubles(op, promise)
                                                  : worst_of_all_inputs(op, promise, dtype);
-    std::printf(" %.2g |", worst.ulps);
+    std::print(" {:.2g} |", worst.ulps);
     if (worst.ulps > promise.bound(oracle::FloatFormat(dtype))) {
-      std::fprintf(stderr, "%s in %s is %g ULP off at %.17g\n", op.name, to_string(dtype).c_str(),
+      std::println(stderr, "{} in {} is {:g} ULP off at {:.17g}", op.name, to_string(dtype),
                    worst.ulps, worst.input);
       kept = false;
     }
@@ -66,15 +67,15 @@ bool print_row(const oracle::Op& op) {
 
 int main() {
   try {
-    std::printf("Measured on one %s.\n\n| Op | f16 | bf16 | f32 | f64 |\n|---|---|---|---|---|\n",
-                csl::device_name().c_str());
+    std::println("Measured on one {}.\n\n| Op | f16 | bf16 | f32 | f64 |\n|---|---|---|---|---|",
+                 csl::device_name());
     bool kept = true;
     for (const oracle::Op& op : oracle::catalog()) {
       kept = (!op.is_function() || bench::print_row(op)) && kept;
     }
     return kept ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "csl_accuracy: %s\n", error.what());
+    std::println(stderr, "csl_accuracy: {}", error.what());
     return 2;
   }
 }

@@ -99,15 +99,15 @@ const std::string& Case::word(const std::string& key) const {
 }
 
 double Case::number(const std::string& key, std::optional<double> fallback) const {
-  return fallback && options.count(key) == 0 ? *fallback : parse_number<double>(word(key));
+  return fallback && !options.contains(key) ? *fallback : parse_number<double>(word(key));
 }
 
 int Case::integer(const std::string& key, std::optional<int> fallback) const {
-  return fallback && options.count(key) == 0 ? *fallback : parse_number<int>(word(key));
+  return fallback && !options.contains(key) ? *fallback : parse_number<int>(word(key));
 }
 
 csl::DType Case::dtype(const std::string& key, csl::DType fallback) const {
-  return options.count(key) == 0 ? fallback : parse_dtype(word(key), csl::AllTypes{});
+  return options.contains(key) ? parse_dtype(word(key), csl::AllTypes{}) : fallback;
 }
 
 std::vector<std::int64_t> Case::integers(const std::string& key) const {

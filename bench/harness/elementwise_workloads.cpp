@@ -81,7 +81,7 @@ using AddSteps = void (*)(csl::Chain&, const std::vector<AnyView>&);
 Recipe fused(int inputs, Formula formula, AddSteps add_steps) {
   return {inputs, {"via", "with"}, [=](const Case& spec) {
             Workload work = broadcasting(spec, formula, spec.dtype("with", spec.output_type));
-            if (spec.options.count("via") == 0) {
+            if (!spec.options.contains("via")) {
               work.call = [=](Executor executor, const Operands& o) {
                 transform_as(formula, executor, o);
               };

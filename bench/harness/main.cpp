@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <fstream>
 #include <iostream>
+#include <print>
 #include <regex>
 #include <stdexcept>
 #include <string>
@@ -18,7 +19,7 @@ namespace {
 
 constexpr const char* kUsage = R"(usage: csl_bench [CASEFILE...] [options]
 Checks and times cases against a plain copy of the same bytes. cases.txt gives the format.
-  --random N     add N random cases, and print their distribution and the ten worst
+  --random N     add N random ops and N / 5 random chains; print their distribution and the worst
   --seed S       the seed of those cases (default 1)
   --every-op     add a contiguous case for every op in every dtype that it takes
   --cpu          time what a call costs the CPU, against a bare kernel launch
@@ -121,14 +122,14 @@ std::vector<Job> prepare_all(const Options& options) {
 }
 
 void print_missing(const Case& spec) {
-  std::printf("%-28s not implemented: %s for %s to %s\n", spec.name.c_str(), spec.op.c_str(),
-              to_string(spec.input_type).c_str(), to_string(spec.output_type).c_str());
+  std::println("{:28} not implemented: {} for {} to {}", spec.name, spec.op,
+               to_string(spec.input_type), to_string(spec.output_type));
 }
 
 void print_plans(const std::vector<Job>& jobs) {
   for (const Job& job : jobs) {
     if (job.work) {
-      std::printf("%s\n%s\n", job.spec.line.c_str(), to_string(job.plan).c_str());
+      std::println("{}\n{}", job.spec.line, to_string(job.plan));
     } else {
       print_missing(job.spec);
     }
@@ -194,7 +195,7 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "csl_bench: %s\n", error.what());
+    std::println(stderr, "csl_bench: {}", error.what());
     return 2;
   }
 }

@@ -19,7 +19,7 @@ constexpr int kWarmUps = 3;
 constexpr int kReplays = 15;
 
 double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   return values[values.size() / 2];
 }
 
@@ -162,7 +162,7 @@ Measurement measure_cpu(const Workload& work) {
   Measurement result;
   result.bytes = placement.traffic();
   // Neighbouring batches drift together, so their differences are steadier than either.
-  std::transform(calls.begin(), calls.end(), launches.begin(), calls.begin(), std::minus<>());
+  std::ranges::transform(calls, launches, calls.begin(), std::minus<>());
   result.floor = median(launches);
   result.csl = result.floor + median(calls);
   return result;

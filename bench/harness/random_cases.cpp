@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <string>
 
 namespace bench {
@@ -45,6 +46,32 @@ class Generator {
                                             {"window", &Generator::window}});
     const std::string body = (this->*draw)();
     return text(family, ".", number, " ", body, one_in(4) ? text(" out=", between(1, 31)) : "");
+  }
+
+  /// The same for a chain. Half of them have a row step.
+  std::string chain_line(int number) {
+    const bool has_row_step = one_in(2);
+    const std::string row_step =
+        has_row_step ? pick({"rms_norm", "layer_norm", "softmax", "reduce_mean"}) : "";
+    const DType type = pick({DType::f16, DType::bf16, DType::f32});
+    const Shape extents = shape(2, 3L * size_of(type));
+    std::string inputs = input(extents, false, one_in(6));
+    std::string steps;
+    const auto add_steps = [&](std::int64_t count) {
+      for (; count > 0; --count) {
+        const bool is_binary = !one_in(3);
+        steps += is_binary ? pick({",add", ",add", ",sub", ",mul", ",mul", ",max"})
+                           : pick({",relu", ",sigmoid", ",tanh", ",silu", ",gelu", ",hardswish"});
+        inputs += is_binary ? ";" + input(broadcast_shape(extents), false, false) : "";
+      }
+    };
+    add_steps(between(1, 2));
+    steps += has_row_step ? "," + row_step : "";
+    add_steps(row_step == "reduce_mean" ? 0 : between(1, 2));
+    const std::size_t axis =
+        row_step.ends_with("norm") || one_in(2) ? extents.size() - 1 : index_below(extents.size());
+    return text(has_row_step ? "row_chain." : "chain.", number, " chain ", type, " ", inputs,
+                " steps=", steps.substr(1), " axis=", axis);
   }
 
  private:
@@ -97,8 +124,8 @@ class Generator {
 
   Shape order(std::size_t rank, bool shuffled) {
     Shape axes(rank);
-    std::iota(axes.begin(), axes.end(), 0);
-    while (shuffled && rank > 1 && std::is_sorted(axes.begin(), axes.end())) {
+    std::ranges::iota(axes, 0);
+    while (shuffled && rank > 1 && std::ranges::is_sorted(axes)) {
       shuffle(axes);
     }
     return axes;
@@ -108,9 +135,9 @@ class Generator {
   Shape strides(const Shape& extents, const Shape& axes, bool pitched) {
     Shape result(extents.size());
     std::int64_t stride = 1;
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-      result[*axis] = stride;
-      stride *= extents[*axis];
+    for (const std::int64_t axis : std::views::reverse(axes)) {
+      result[axis] = stride;
+      stride *= extents[axis];
       if (pitched && stride >= 32) {
         stride += between(1, std::min<std::int64_t>(stride / 8, 64));
         pitched = false;
@@ -129,6 +156,15 @@ class Generator {
   std::string any_input(const Shape& extents) {
     const bool transposed = one_in(3);
     return input(extents, transposed, one_in(4));
+  }
+
+  /// A shape that broadcasts to `extents`, and is that very shape a third of the time.
+  Shape broadcast_shape(Shape extents) {
+    const bool broadcasts = !one_in(3);
+    for (std::int64_t& extent : extents) {
+      extent = broadcasts && one_in(2) ? 1 : extent;
+    }
+    return extents;
   }
 
   std::string maybe_pitched_output(const Shape& extents) {
@@ -291,8 +327,10 @@ class Generator {
 std::vector<Case> random_cases(int count, std::uint64_t seed) {
   Generator generator(seed);
   std::vector<Case> cases;
-  for (int number = 1; number <= count; ++number) {
-    cases.push_back(parse_case(generator.line(number), text("random case ", number)));
+  for (int number = 1; number <= count + count / 5; ++number) {
+    const std::string line =
+        number <= count ? generator.line(number) : generator.chain_line(number);
+    cases.push_back(parse_case(line, text("random case ", number)));
   }
   return cases;
 }

@@ -13,9 +13,8 @@ using oracle::WindowOp;
 /// One number for both axes, or two.
 csl::PoolWindow::Pair read_pair(const Case& spec, const std::string& key,
                                 std::optional<int> fallback = {}) {
-  const auto values = fallback && spec.options.count(key) == 0
-                          ? std::vector<std::int64_t>{*fallback}
-                          : spec.integers(key);
+  const auto values = fallback && !spec.options.contains(key) ? std::vector<std::int64_t>{*fallback}
+                                                              : spec.integers(key);
   if (values.size() > 2) {
     throw std::runtime_error(key + "= takes one number or two");
   }
@@ -62,7 +61,7 @@ Workload make_window(const Case& spec, WindowKind kind) {
     shape[shape.size() - 1] = size[1];
   }
   Workload work = with_outputs(spec, {shape});
-  if (spec.options.count("indices") != 0) {
+  if (spec.options.contains("indices")) {
     work.outputs.push_back({work.outputs[0].layout, 0, spec.dtype("indices", {})});
   }
   work.call = [=](csl::Executor executor, const Operands& o) { call(executor, op, o); };

@@ -26,17 +26,17 @@ Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes) {
     throw std::runtime_error("out= is negative");
   }
   for (const csl::Dims& shape : shapes) {
-    const bool strided = spec.options.count("out_strides") != 0;
+    const bool strided = spec.options.contains("out_strides");
     work.outputs.push_back(
         {strided ? csl::Layout(shape, spec.integers("out_strides")) : csl::Layout(shape), offset,
          spec.output_type});
   }
-  if (spec.options.count("layout") != 0) {
+  if (spec.options.contains("layout")) {
     if (spec.word("layout") != "nhwc") {
       throw std::runtime_error("layout= takes only nhwc");
     }
     store_channels_last(work.inputs[0]);
-    std::for_each(work.outputs.begin(), work.outputs.end(), store_channels_last);
+    std::ranges::for_each(work.outputs, store_channels_last);
   }
   return work;
 }
@@ -44,6 +44,7 @@ Workload with_outputs(const Case& spec, const std::vector<csl::Dims>& shapes) {
 std::optional<Workload> make_workload(const Case& spec) {
   static const Recipes kRecipes = [] {
     Recipes all = elementwise_recipes();
+    all.merge(chain_recipes());
     all.merge(indexing_recipes());
     all.merge(movement_recipes());
     all.merge(row_recipes());
@@ -62,8 +63,7 @@ std::optional<Workload> make_workload(const Case& spec) {
   }
   for (const auto& [key, value] : spec.options) {
     const bool places_output = (key == "out" || key == "out_strides") && spec.op != "fill";
-    if (!places_output && key != "from" && key != "to" &&
-        std::find(op.keys.begin(), op.keys.end(), key) == op.keys.end()) {
+    if (!places_output && key != "from" && key != "to" && !std::ranges::contains(op.keys, key)) {
       throw std::runtime_error(spec.op + " takes no " + key + "=");
     }
   }

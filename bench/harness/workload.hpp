@@ -50,6 +50,7 @@ struct Recipe {
 
 using Recipes = std::map<std::string, Recipe>;
 
+Recipes chain_recipes();
 Recipes elementwise_recipes();
 Recipes indexing_recipes();
 Recipes movement_recipes();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 #include <numeric>
+#include <print>
 
 #include "engine.hpp"
 #include "raw_file.hpp"
@@ -53,7 +54,7 @@ double milliseconds_a_pass(const csl::Stream& stream, const Engine& engine) {
   for (std::size_t i = 1; i < marks.size(); ++i) {
     times.push_back(marks[i].milliseconds_since(marks[i - 1]));
   }
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   return times[times.size() / 2];
 }
 
@@ -68,12 +69,12 @@ void print_top_five(const std::filesystem::path& folder, csl::View<float> probab
   for (int image = 0; image < probabilities.size() / kClasses; ++image) {
     const csl::View<float> row = probabilities.subspan(image * kClasses, kClasses);
     std::vector<int> order(kClasses);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::partial_sort(order.begin(), order.begin() + 5, order.end(),
                       [&](int a, int b) { return row[a] > row[b]; });
-    std::printf("image %d\n", image);
+    std::println("image {}", image);
     for (int rank = 0; rank < 5; ++rank) {
-      std::printf("  %5.1f%%  %s\n", 100 * row[order[rank]], labels[order[rank]].c_str());
+      std::println("  {:5.1f}%  {}", 100 * row[order[rank]], labels[order[rank]]);
     }
   }
 }
@@ -104,11 +105,11 @@ bool agrees(const std::vector<float>& logits, const std::vector<float>& expected
     same_class = same_class && std::max_element(ours, ours + kClasses) - ours == top - theirs;
     errors.add(ours, theirs, std::max(*top, -*std::min_element(theirs, theirs + kClasses)));
   }
-  std::printf("%s top class as PyTorch\n", same_class ? "the same" : "NOT the same");
+  std::println("{} top class as PyTorch", same_class ? "the same" : "NOT the same");
   const bool is_near =
       errors.mean <= (is_f16 ? 1e-3 : 1e-6) && errors.largest <= (is_f16 ? 5e-3 : 1e-5);
-  std::printf("  mean and largest error: %.1e and %.1e of the largest |logit|, %s the bounds\n",
-              errors.mean, errors.largest, is_near ? "within" : "ABOVE");
+  std::println("  mean and largest error: {:.1e} and {:.1e} of the largest |logit|, {} the bounds",
+               errors.mean, errors.largest, is_near ? "within" : "ABOVE");
   return same_class && is_near;
 }
 
@@ -132,7 +133,7 @@ bool run(const std::filesystem::path& folder, std::optional<int> wanted_batch, c
   csl::Tensor<std::uint8_t> images(stream, {batch, kSide, kSide, 3});
   images.upload(pixels);
 
-  std::printf("%s, %s, batch %d\n", csl::device_name().c_str(), to_string(dtype).c_str(), batch);
+  std::println("{}, {}, batch {}", csl::device_name(), to_string(dtype), batch);
   bool all_agree = true;
   for (const bool fuses : {true, false}) {
     Engine engine(stream, folder, dtype, fuses);
@@ -143,7 +144,7 @@ bool run(const std::filesystem::path& folder, std::optional<int> wanted_batch, c
     if (fuses) {
       print_top_five(folder, download(stream, probabilities.sliced(0, 0, count)));
     }
-    std::printf("%s: %.3f ms; ", fuses ? "fused" : "unfused", milliseconds_a_pass(stream, engine));
+    std::print("{}: {:.3f} ms; ", fuses ? "fused" : "unfused", milliseconds_a_pass(stream, engine));
     all_agree = agrees(download(stream, logits), expected, dtype == csl::DType::f16) && all_agree;
   }
   return all_agree;
@@ -165,6 +166,6 @@ int main(int argc, char** argv) try {
   std::fputs(resnet::kUsage, stderr);
   return 2;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::println(stderr, "{}", error.what());
   return 1;
 }

@@ -1,8 +1,10 @@
 // Random chains with row steps, on random layouts and devices, against their plain formulas.
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <set>
 
 #include "chain/model.hpp"
@@ -191,7 +193,7 @@ class RandomChain {
   /// It leaves each row's result in all its elements.
   void add_reduction(Model& model) {
     Shape axes(last_ - first_ + 1);
-    std::iota(axes.begin(), axes.end(), first_);
+    std::ranges::iota(axes, first_);
     const int64_t kind = random_.between(0, 3);
     steps_.push_back(20 + kind);
     switch (kind) {  // clang-format off
@@ -201,8 +203,8 @@ class RandomChain {
       default: model.chain.reduce_log_sum_exp(axes);
     }  // clang-format on
     model.map_rows(first_, last_, [&](Model::Row& row, const Shape& /*index*/) {
-      const auto [least, most] = std::minmax_element(
-          row.begin(), row.end(), [](Bounded a, Bounded b) { return a.value < b.value; });
+      const auto [least, most] =
+          std::ranges::minmax_element(row, [](Bounded a, Bounded b) { return a.value < b.value; });
       Bounded result{(kind == 1 ? most : least)->value, largest_error(row)};
       if (kind == 0) {
         const auto length = static_cast<long double>(row.size());
@@ -210,7 +212,7 @@ class RandomChain {
       } else if (kind == 3) {
         result = take_log_softmax(row);
       }
-      std::fill(row.begin(), row.end(), result);
+      std::ranges::fill(row, result);
     });
   }
 
@@ -247,8 +249,8 @@ TEST_EVERYWHERE("random chains with row steps", "[chain][layouts]") {
     const Runner planned =
         run.as(random.one_in(2) ? with_few_threads(device.limits) : device.limits);
     const std::string plan = RandomChain(planned, random).check();
-    std::copy_if(wanted.begin(), wanted.end(), std::inserter(reached, reached.end()),
-                 [&](const std::string& words) { return plan.find(words) != std::string::npos; });
+    std::ranges::copy_if(wanted, std::inserter(reached, reached.end()),
+                         [&](const std::string& words) { return plan.contains(words); });
   }
   CHECK(reached == wanted);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
@@ -191,7 +192,7 @@ TEST_EVERYWHERE("SwiGLU and GeGLU on the halves of a row, in place too", "[chain
 TEST_EVERYWHERE("a u8 NHWC image becomes normalised f16 NCHW", "[chain]") {
   constexpr std::int64_t kPixels = 61 * 83;
   Elements bytes = counting(kPixels * 3);
-  std::transform(bytes.begin(), bytes.end(), bytes.begin(), [](auto i) { return i % 251; });
+  std::ranges::transform(bytes, bytes.begin(), [](auto i) { return i % 251; });
   const Specimen image(run, DType::u8, {{1, 61, 83, 3}}, bytes);
   const Doubles means = {123.5, 116.25, 103.5};
   const Doubles deviations = {58.5, 57, 57.25};

@@ -1,5 +1,6 @@
 // Fusing does not change an integer answer, and a chain with an integer output loses no digit.
 
+#include <algorithm>
 #include <catch2/catch_get_random_seed.hpp>
 
 #include "support/random_layouts.hpp"
@@ -15,8 +16,8 @@ constexpr std::int64_t k53 = std::int64_t{1} << 53;
 
 Specimen integers(const Runner& run, DType dtype, const Integers& values) {
   Elements elements(values.size());
-  std::transform(values.begin(), values.end(), elements.begin(),
-                 [&](std::int64_t value) { return converted(dtype, DType::i64, value); });
+  std::ranges::transform(values, elements.begin(),
+                         [&](std::int64_t value) { return converted(dtype, DType::i64, value); });
   return {run, dtype, {{static_cast<std::int64_t>(values.size())}}, elements};
 }
 
@@ -67,7 +68,7 @@ TEST_EVERYWHERE("a chain on one integer dtype gives what the single ops do", "[c
     std::vector<Specimen> inputs;
     for (std::int64_t count = random.between(1, Chain::kMaxInputs); count > 0; --count) {
       Elements elements(csl::Layout(shape).size());
-      std::generate(elements.begin(), elements.end(), sample);
+      std::ranges::generate(elements, sample);
       inputs.emplace_back(run, dtype, random.placement(shape, true), elements);
     }
     const Specimen one_by_one(run, dtype, {shape});

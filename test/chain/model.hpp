@@ -94,8 +94,7 @@ inline Bounded sum_of(const Model::Row& row) {
 }
 
 inline long double largest_error(const Model::Row& row) {
-  return std::max_element(row.begin(), row.end(), [](auto a, auto b) { return a.error < b.error; })
-      ->error;
+  return std::ranges::max_element(row, [](auto a, auto b) { return a.error < b.error; })->error;
 }
 
 inline void normalise(Model::Row& row, bool centres, long double epsilon) {
@@ -115,9 +114,8 @@ inline void normalise(Model::Row& row, bool centres, long double epsilon) {
 
 /// Returns the log of the sum of the exponentials.
 inline Bounded take_log_softmax(Model::Row& row) {
-  const long double most = std::max_element(row.begin(), row.end(), [](auto a, auto b) {
-                             return a.value < b.value;
-                           })->value;
+  const long double most =
+      std::ranges::max_element(row, [](auto a, auto b) { return a.value < b.value; })->value;
   long double sum = 0;
   for (const Bounded& x : row) {
     sum += std::exp(x.value - most);

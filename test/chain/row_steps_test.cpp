@@ -1,5 +1,6 @@
 // The steps that only chains have: rope, masks and dynamic_scale; and row steps at their edges.
 
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 
 #include "chain/model.hpp"
@@ -69,7 +70,7 @@ TEST_EVERYWHERE("rope rotates halves or neighbours, of all or part of a head", "
   model.map_rows(2, 2, [&, pairs = rotated / 2](Model::Row& row, const Shape& index) {
     const int64_t place = places[index[0]];
     if (place < 0 || place >= 9) {
-      std::fill(row.begin(), row.end(), Bounded{kNan});
+      std::ranges::fill(row, Bounded{kNan});
       return;
     }
     for (int i = 0; i < pairs; ++i) {
@@ -116,7 +117,7 @@ TEST_EVERYWHERE("masks hide NaN, and an empty row can give zeros", "[chain]") {
     take_softmax(row);
     with_nan.insert(with_nan.end(), row.begin(), row.end());
     if (length_of(index) <= 0) {
-      std::fill(row.begin(), row.end(), Bounded{0});
+      std::ranges::fill(row, Bounded{0});
     }
   });
   require_near(evaluated(run, dtype, {shape}, Chain(model.chain).softmax()), with_nan, kUnit);
@@ -241,7 +242,7 @@ TEST_EVERYWHERE("a row's bits depend on nothing but the row", "[chain]") {
   const auto bits_among = [&](int64_t rows, int64_t place, int64_t offset) {
     // The other rows are zeros, which take a norm's second path.
     Values values(rows * length);
-    std::copy(row.begin(), row.end(), values.begin() + place * length);
+    std::ranges::copy(row, values.begin() + place * length);
     const Specimen x = Specimen::of(run, dtype, {{rows, length}, {}, offset}, values);
     Chain chain(x);
     switch (kind) {  // clang-format off

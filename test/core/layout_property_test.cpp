@@ -1,5 +1,6 @@
 // Random layouts against naive references. Catch2's --rng-seed picks the layouts.
 
+#include <algorithm>
 #include <catch2/catch_get_random_seed.hpp>
 #include <set>
 
@@ -38,9 +39,7 @@ class Trials {
     constexpr int kUsualCases = 366;
     constexpr int kMostCases = 10 * kUsualCases;
     constexpr int kLargeCases = 6;  // Tiles and walks reach their full size only in these.
-    const auto has_all = [&] {
-      return std::includes(reached_.begin(), reached_.end(), wanted.begin(), wanted.end());
-    };
+    const auto has_all = [&] { return std::ranges::includes(reached_, wanted); };
     for (int number = 0; number < (has_all() ? kUsualCases : kMostCases); ++number) {
       const bool is_large = number < kUsualCases && number >= kUsualCases - kLargeCases;
       shape_ = random_.shape(is_large ? 5000000 : 1L << random_.between(0, 17));
@@ -119,8 +118,8 @@ class Trials {
       const DType dtype = any_type();
       const Placement placement = random_.placement(shape_, true);
       Elements elements(differences.size());
-      std::generate(elements.begin(), elements.end(),
-                    [&] { return converted(dtype, DType::i64, random_.between(-25, 25)); });
+      std::ranges::generate(elements,
+                            [&] { return converted(dtype, DType::i64, random_.between(-25, 25)); });
       elements = inputs.emplace_back(run_, dtype, placement, elements).elements();
       for (std::size_t i = 0; i < elements.size(); ++i) {
         differences[i] = static_cast<double>(value_of(dtype, elements[i])) - differences[i];
@@ -134,7 +133,7 @@ class Trials {
     CAPTURE(inputs.size(), to, describe(out));
     call([&](csl::Executor e) { csl::evaluate(e, out, chain); });
     Elements expected(differences.size());
-    std::transform(differences.begin(), differences.end(), expected.begin(), [&](double value) {
+    std::ranges::transform(differences, expected.begin(), [&](double value) {
       return converted(to, DType::i64, static_cast<std::int64_t>(value));
     });
     require_equal(out.elements(), expected);
@@ -165,7 +164,7 @@ class Trials {
     shape_.back() = random_.one_in(2) ? (shape_.back() + 63) / 64 * 64 : shape_.back();
     shape_.insert(shape_.begin(), 3);
     while (csl::Layout(shape_).size() > 1000000) {
-      *std::max_element(shape_.begin(), shape_.end()) /= 2;
+      *std::ranges::max_element(shape_) /= 2;
     }
     Shape strides(shape_.size(), 1);
     for (std::int64_t axis = shape_.size() - 1, stride = 3; axis > 0; stride *= shape_[axis--]) {
@@ -283,7 +282,7 @@ class Trials {
     const std::int64_t inner = csl::Layout(Shape(shape_.begin() + axis + 1, shape_.end())).size();
     const std::int64_t outer = whole.span().size() / inner / shape_[axis];
     std::vector<Elements> contents(parts.size());
-    std::transform(parts.begin(), parts.end(), contents.begin(), std::mem_fn(&Specimen::elements));
+    std::ranges::transform(parts, contents.begin(), std::mem_fn(&Specimen::elements));
     Elements joined;
     for (std::int64_t row = 0; row < outer; ++row) {
       for (std::size_t p = 0; p < parts.size(); ++p) {

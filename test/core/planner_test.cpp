@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "csl/engine/core/overlap.hpp"
@@ -107,9 +108,9 @@ TEST_CASE("overlap is decided exactly", "[planner]") {
   for (int trial = 0; trial < 20000; ++trial) {
     const Tangle a(random);
     const Tangle b(random);
-    const bool shared = std::any_of(a.bytes.begin(), a.bytes.end(),
-                                    [&](std::uintptr_t byte) { return b.bytes.count(byte) > 0; });
-    const bool repeats = std::adjacent_find(a.bytes.begin(), a.bytes.end()) != a.bytes.end();
+    const bool shared =
+        std::ranges::any_of(a.bytes, [&](std::uintptr_t byte) { return b.bytes.contains(byte); });
+    const bool repeats = std::ranges::adjacent_find(a.bytes) != a.bytes.end();
     REQUIRE(overlap(a.operand, b.operand) == (shared ? Overlap::yes : Overlap::no));
     REQUIRE(self_overlap(a.operand) == (repeats ? Overlap::yes : Overlap::no));
     interleaved += !shared && a.operand.bytes().meets(b.operand.bytes()) ? 1 : 0;
@@ -142,8 +143,7 @@ TEST_CASE("the outputs of a split are checked against each other exactly", "[pla
     } catch (const csl::Error&) {
       is_accepted = false;
     }
-    REQUIRE(is_accepted ==
-            (std::adjacent_find(elements.begin(), elements.end()) == elements.end()));
+    REQUIRE(is_accepted == (std::ranges::adjacent_find(elements) == elements.end()));
     accepted += is_accepted ? 1 : 0;
   }
   CHECK(accepted > 1000);

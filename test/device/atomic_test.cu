@@ -30,7 +30,7 @@ void contend(const Runner& run, int threads, const Work& work) {
         }
       });
     }
-    std::for_each(std::begin(workers), std::end(workers), std::mem_fn(&std::thread::join));
+    std::ranges::for_each(workers, std::mem_fn(&std::thread::join));
   });
 }
 
@@ -76,7 +76,7 @@ void check_scalar(const Runner& run, int most) {
     for (int i = 0; i < most; ++i) {
       counts[i] = static_cast<std::uint64_t>(-value_of(kDtype, seen[(2 * i + 2) * kLanes - 1]));
     }
-    std::sort(counts.begin(), counts.end());
+    std::ranges::sort(counts);
     require_equal(counts, counting(most));
   }
 }

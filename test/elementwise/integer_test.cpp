@@ -99,8 +99,7 @@ TEST_EVERYWHERE("binary integer ops are exact, and wrap", "[integer]") {
 
 TEST_EVERYWHERE("mod takes the divisor's sign and fmod the dividend's", "[integer]") {
   const auto bits = [](Elements values) {
-    std::transform(values.begin(), values.end(), values.begin(),
-                   [](auto v) { return wrapped(DType::i32, v); });
+    std::ranges::transform(values, values.begin(), [](auto v) { return wrapped(DType::i32, v); });
     return values;
   };
   const Specimen a(run, DType::i32, {{5}}, bits({-6UL, 6, -7UL, 0x80000000, 9}));
@@ -168,7 +167,7 @@ TEST_EVERYWHERE("isnan and isinf", "[logic]") {
 TEST_EVERYWHERE("where chooses between tensors and numbers of any dtype", "[logic]") {
   constexpr std::int64_t kCount = 100;
   Elements mask = counting(kCount);
-  std::transform(mask.begin(), mask.end(), mask.begin(), [](auto i) { return i % 3; });
+  std::ranges::transform(mask, mask.begin(), [](auto i) { return i % 3; });
   const Specimen condition(run, DType::boolean, {{kCount}}, mask);
   for (const DType dtype : kAllTypes) {
     const Specimen a(run, dtype, {{kCount}}, counting(kCount, 2));

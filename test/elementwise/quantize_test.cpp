@@ -27,7 +27,7 @@ class Channels {
     const DType quantized = quantizes() ? to_ : from_;
     const std::vector<double> zeros = {0, 3, 112};
     Elements zero_bits(3);
-    std::transform(zeros.begin(), zeros.end(), zero_bits.begin(), [&](double zero) {
+    std::ranges::transform(zeros, zero_bits.begin(), [&](double zero) {
       return converted(quantized, DType::f64, encode(DType::f64, zero));
     });
     const Specimen zero_points(run_, quantized, {{3}}, zero_bits);

@@ -2,6 +2,7 @@
 // GPU look like one.
 
 #include <cstdio>
+#include <print>
 #include <vector>
 
 #include "csl/csl.hpp"
@@ -42,6 +43,6 @@ int main() try {
   const bool is_freed = place.type == cudaMemoryTypeUnregistered;
   return is_freed && total.download() == std::vector<float>{1 << 24} ? 0 : 1;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::println(stderr, "{}", error.what());
   return 1;
 }

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 
 #include "support/driver.hpp"
@@ -89,8 +90,8 @@ TEST_EVERYWHERE("no load touches the unmapped memory between rows", "[guest]") {
   const csl::AnySpan sparse = memory.rows(dtype, shape[1], GENERATE(false, true));
   RandomLayouts random(1);
   Elements elements(kRows * shape[1]);
-  std::generate(elements.begin(), elements.end(),
-                [&] { return converted(dtype, DType::i64, random.between(0, 100)); });
+  std::ranges::generate(elements,
+                        [&] { return converted(dtype, DType::i64, random.between(0, 100)); });
   const Specimen dense(run, dtype, {shape}, elements);
   run([&](csl::Executor e) { csl::copy(e, sparse, dense); });
 

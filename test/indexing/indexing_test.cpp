@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_get_random_seed.hpp>
 
 #include "support/errors.hpp"
@@ -12,8 +13,8 @@ using Positions = std::vector<std::int64_t>;
 
 Elements as_elements(DType dtype, const Positions& values) {
   Elements elements(values.size());
-  std::transform(values.begin(), values.end(), elements.begin(),
-                 [&](std::int64_t value) { return converted(dtype, DType::i64, value); });
+  std::ranges::transform(values, elements.begin(),
+                         [&](std::int64_t value) { return converted(dtype, DType::i64, value); });
   return elements;
 }
 
@@ -41,8 +42,8 @@ struct Lookup {
     const std::int64_t extent = table[axis];
     const std::int64_t slack = random.one_in(3) ? 2 : 0;
     indices.resize(csl::Layout(index_shape).size());
-    std::generate(indices.begin(), indices.end(),
-                  [&] { return random.between(-extent - slack, extent - 1 + slack); });
+    std::ranges::generate(indices,
+                          [&] { return random.between(-extent - slack, extent - 1 + slack); });
     for_each_index(dense, [&](Shape at) {
       const auto first = at.begin() + (by_elements ? 0 : axis);
       const auto end = first + static_cast<std::int64_t>(index_shape.size());
@@ -88,7 +89,7 @@ int run_and_see_rows(const Runner& run, const std::function<void(Executor)>& cal
   csl::DryRun plan;
   call(plan);
   run(call);
-  return to_string(plan).find("misaligned rows") != std::string::npos ? 1 : 0;
+  return to_string(plan).contains("misaligned rows") ? 1 : 0;
 }
 
 }  // namespace
@@ -124,7 +125,7 @@ TEST_EVERYWHERE("scatter_add on random layouts", "[indexing][layouts]") {
   RandomLayouts random(Catch::getSeed());
   const auto small_numbers = [&](std::int64_t count) {
     Positions values(count);  // Every sum of these is exact, in bf16 too.
-    std::generate(values.begin(), values.end(), [&] { return random.between(-9, 9); });
+    std::ranges::generate(values, [&] { return random.between(-9, 9); });
     return values;
   };
   int in_rows = 0;
@@ -187,7 +188,7 @@ TEST_EVERYWHERE("every index is outside an empty table", "[indexing]") {
 
 TEST_EVERYWHERE("one update broadcasts, as in a histogram", "[indexing]") {
   Elements bins = counting(3000);
-  std::transform(bins.begin(), bins.end(), bins.begin(), [](auto i) { return i % 3; });
+  std::ranges::transform(bins, bins.begin(), [](auto i) { return i % 3; });
   const Specimen indices(run, DType::i32, {{3000}}, bins);
   const Specimen one = Specimen::of(run, DType::f16, {{}}, {1});
   const Specimen counts = Specimen::of(run, DType::f16, {{4}}, {0, 0, 0, 0});

@@ -64,8 +64,7 @@ TEST_EVERYWHERE("shapes that would pass a limit of a grid's second axis", "[move
     csl::add(e, rows, rows, bias);
   });
   const std::vector<std::uint8_t> sums = rows.download();
-  CHECK(std::all_of(sums.begin(), sums.end(),
-                    [i = 0](int sum) mutable { return sum == i++ % 64 + 1; }));
+  CHECK(std::ranges::all_of(sums, [i = 0](int sum) mutable { return sum == i++ % 64 + 1; }));
 }
 
 TEST_EVERYWHERE("permute at the highest rank", "[movement]") {
@@ -145,8 +144,7 @@ TEST_EVERYWHERE("a large transposed part, among others", "[movement]") {
       {{kRows, 3}}, {{kRows, 5}}, {{kRows, 2001}}, {{kRows, 7}}, {{kRows, 300}, {1, kRows}}};
   const Elements numbers = counting(kRows * 2316);
   Elements expected(numbers.size());
-  std::transform(numbers.begin(), numbers.end(), expected.begin(),
-                 [](auto n) { return n % 65521; });
+  std::ranges::transform(numbers, expected.begin(), [](auto n) { return n % 65521; });
   const Specimen x(run, DType::f16, {{kRows, 2316}}, expected);
   const Specimen back(run, DType::f16, {{kRows, 2316}});
   std::vector<Specimen> parts;
@@ -178,8 +176,7 @@ TEST_EVERYWHERE("hundreds of narrow parts, alike or not", "[movement]") {
         columns += 5 + p % kinds;
       }
       Elements expected = counting(kRows * columns);
-      std::transform(expected.begin(), expected.end(), expected.begin(),
-                     [](auto n) { return n % 251; });
+      std::ranges::transform(expected, expected.begin(), [](auto n) { return n % 251; });
       const Specimen x(run, dtype, {{kRows, columns}}, expected);
       const Specimen back(run, dtype, {{kRows, columns}});
       run([&](Executor e) {
@@ -256,7 +253,7 @@ TEST_EVERYWHERE("concat of more inputs than one launch holds, and a second conca
       inputs[i] = x.span().sliced(0, i, i + 1);
     }
     csl::concat(e, forwards, inputs, 2);
-    std::reverse(inputs.begin(), inputs.end());
+    std::ranges::reverse(inputs);
     csl::concat(e, backwards, inputs, 2);
   });
   Elements in_order;

@@ -48,8 +48,8 @@ TEST_EVERYWHERE("norms and means over the whole range, in every kernel", "[rows]
     for (const double epsilon : {1e-5, 0.0, 1e-60, 1e50}) {
       CAPTURE(epsilon);
       const std::vector<double> results = checked(run, {kind, {1}, 1, epsilon}, dtype, shape, x);
-      CHECK((epsilon == 0 || std::all_of(results.begin(), results.end(),
-                                         [](double y) { return std::isfinite(y); })));
+      CHECK((epsilon == 0 ||
+             std::ranges::all_of(results, [](double y) { return std::isfinite(y); })));
     }
     checked(run.as(with_shared_bytes(hopper(), 2048)), {kind, {1}}, dtype, shape, x);
     checked(run.as(with_shared_bytes(kDevices[0].limits, 2048)), {kind, {1}}, dtype, shape, x,

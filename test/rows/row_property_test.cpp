@@ -142,7 +142,7 @@ TEST_EVERYWHERE("row ops on random layouts", "[rows][layouts]") {
     for (const csl::Launch& launch : plan.launches) {
       kernels.insert(launch.kernel);
       reached_clusters = reached_clusters || launch.cluster_blocks > 1;
-      reached_steps = reached_steps || launch.detail.find("steps") != std::string::npos;
+      reached_steps = reached_steps || launch.detail.contains("steps");
     }
     reached_scratch = reached_scratch || plan.launches.size() > 1;
   }

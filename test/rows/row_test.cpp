@@ -81,7 +81,7 @@ TEST_EVERYWHERE("variance does not cancel far from zero", "[rows]") {
   const std::int64_t length = GENERATE(7, 768, 1023, 50000);
   const Values y = checked(run, {RowKind::layer_norm, {1}}, DType::f32, {2, length},
                            noise(2 * length, 10000, 0.1));
-  CHECK(*std::max_element(y.begin(), y.end()) > 1);
+  CHECK(*std::ranges::max_element(y) > 1);
   checked(run, {RowKind::mean_variance_norm, {0}}, DType::f32, {length, 2},
           noise(2 * length, 10000, 0.1));
   CHECK(checked(run, {RowKind::layer_norm, {0}}, DType::f16, {length}, Values(length, 1001)) ==

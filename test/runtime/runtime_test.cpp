@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cuda/stream_ref>
 
@@ -51,7 +52,7 @@ TEST_CASE("pageable memory may be reused as soon as it is uploaded", "[runtime][
   }
   x.upload(values);
   CHECK(cudaStreamQuery(run.executor().stream()) == cudaSuccess);
-  std::fill(values.begin(), values.end(), 2);
+  std::ranges::fill(values, 2);
   const bool has_first_values = x.download() == Floats(x.size(), 1);
   CHECK(has_first_values);
 }

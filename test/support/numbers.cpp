@@ -103,7 +103,7 @@ std::vector<std::uint64_t> integer_samples(DType dtype) {
   std::vector<std::uint64_t> samples;
   if (csl::size_of(dtype) == 1) {
     samples.resize(256);
-    std::iota(samples.begin(), samples.end(), 0);
+    std::ranges::iota(samples, 0);
     return samples;
   }
   std::mt19937_64 random(1);

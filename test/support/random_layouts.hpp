@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "support/specimen.hpp"
 
@@ -47,7 +48,7 @@ class RandomLayouts {
   /// Contiguous, or any mix of transposed, pitched, stepped, flipped and offset.
   Placement placement(const Shape& shape, bool may_broadcast = false) {
     Shape order(shape.size());
-    std::iota(order.rbegin(), order.rend(), 0);
+    std::ranges::iota(std::views::reverse(order), 0);
     const bool plain = one_in(3);
     if (!plain && one_in(2)) {
       shuffle(order);
@@ -68,14 +69,14 @@ class RandomLayouts {
   Elements bits(DType dtype, const Shape& shape) {
     Elements elements(csl::Layout(shape).size());
     const int unused_bits = 64 - 8 * csl::size_of(dtype);
-    std::generate(elements.begin(), elements.end(), [&] { return engine_() >> unused_bits; });
+    std::ranges::generate(elements, [&] { return engine_() >> unused_bits; });
     return elements;
   }
 
   /// Integers so small that every float type holds their differences exactly.
   std::vector<double> integers(const Shape& shape) {
     std::vector<double> values(csl::Layout(shape).size());
-    std::generate(values.begin(), values.end(), [&] { return between(-100, 100); });
+    std::ranges::generate(values, [&] { return between(-100, 100); });
     return values;
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "oracle/row_ops.hpp"
 #include "support/expect.hpp"
 
@@ -31,8 +33,7 @@ inline Values noise(std::int64_t count, double centre, double size) {
 }
 
 inline Values scaled(Values values, double factor) {
-  std::transform(values.begin(), values.end(), values.begin(),
-                 [&](double x) { return x * factor; });
+  std::ranges::transform(values, values.begin(), [&](double x) { return x * factor; });
   return values;
 }
 

@@ -76,8 +76,8 @@ void Specimen::forbid_gaps([[maybe_unused]] bool forbids) const {
 Specimen Specimen::of(const Runner& run, DType dtype, const Placement& placement,
                       const std::vector<double>& values) {
   Elements elements(values.size());
-  std::transform(values.begin(), values.end(), elements.begin(),
-                 [&](double value) { return encode(dtype, value); });
+  std::ranges::transform(values, elements.begin(),
+                         [&](double value) { return encode(dtype, value); });
   return {run, dtype, placement, elements};
 }
 
@@ -115,7 +115,7 @@ bool Specimen::untouched() const { return is_poison(download()); }
 
 Elements counting(std::int64_t count, std::uint64_t first) {
   Elements elements(count);
-  std::iota(elements.begin(), elements.end(), first);
+  std::ranges::iota(elements, first);
   return elements;
 }
 

@@ -16,7 +16,7 @@ using Ints = std::vector<int>;
 IntView numbered(const Dims& shape) {
   static const Ints kNumbers = [] {
     Ints numbers(1 << 20);
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::iota(numbers, 0);
     return numbers;
   }();
   return {kNumbers.data(), shape};

@@ -110,7 +110,7 @@ TEST_EVERYWHERE("window ops on random layouts", "[windows][layouts]") {
   CHECK(kernels == std::set{csl::Kernel::rows, csl::Kernel::windows});
   for (const char* column : {"packed lanes", "spread lanes", "wide lanes", "direct lanes"}) {
     CAPTURE(column);
-    const bool was_reached = plans.find(column) != std::string::npos;
+    const bool was_reached = plans.contains(column);
     CHECK(was_reached);
   }
 }

@@ -1,6 +1,7 @@
 // Pooling, resizing and LRN: known values, special values and bad calls.
 
 #include <catch2/generators/catch_generators.hpp>
+#include <numeric>
 
 #include "oracle/window_ops.hpp"
 #include "support/errors.hpp"
@@ -107,7 +108,7 @@ TEST_EVERYWHERE("nearest resizing takes a scale for the fraction that it stands 
   const std::int64_t inputs = 2 * down + (down < 1000 ? 1 : 0);
   const std::int64_t outputs = inputs * up / down;
   Values x(inputs);
-  std::iota(x.begin(), x.end(), 0);
+  std::ranges::iota(x, 0);
   for (const bool is_asymmetric : {true, false}) {
     for (const int rounding : {0, 1, 2, 3}) {
       // Position = numerator / denominator, in whole numbers.

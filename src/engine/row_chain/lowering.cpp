@@ -1,5 +1,7 @@
 #include "engine/row_chain/lowering.hpp"
 
+#include <bit>
+
 #include "csl/device/bits.cuh"
 #include "csl/engine/rows/planner.hpp"
 #include "engine/core/arguments.hpp"
@@ -175,7 +177,7 @@ class Lowering {
       emit(opcode(Action::dynamic_scale), tensor(step.input), {step.parameters[0], 0});
     } else {
       emit(opcode(Action::dynamic_scale_groups), tensor(step.input),
-           {step.parameters[0], __builtin_ctzll(plan_.length / groups / kChainLanes)});
+           {step.parameters[0], std::countr_zero(u32(plan_.length / groups / kChainLanes))});
     }
   }
 

@@ -115,7 +115,7 @@ class PlanBuilder {
   int64_t stage(const GlobalTile& tile, TileCopy& copy, std::uint32_t* strides,
                 int64_t threads) const {
     const SharedTile shared(tile);
-    std::copy(shared.stride.begin(), shared.stride.end(), strides);
+    std::ranges::copy(shared.stride, strides);
     copy.assign(tile, work_.input_bytes, tile, shared, threads);
     return shared.bytes;
   }

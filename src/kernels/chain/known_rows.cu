@@ -36,6 +36,8 @@ using Across = RowChainKernel<ChainShape<float, true, true>, Known<Codes...>>;
 template <Format H>
 using Table = TypeList<
     Along<load(H), kRmsNorm, mul(H), store(H)>,
+    Along<load(H), kLayerNorm, mul(H), add(H), store(H)>,
+    Along<load(H), kSoftmax, store(H)>,
     Along<load(H), add(H), store(H), kRmsNorm, mul(H), store(H)>,
     Along<load(H), add(H), store(H), kRmsNorm, mul(H), kScale, store(Format::e4m3)>,
     Along<load(H), kSilu, mul(H), kScale, store(Format::e4m3)>,
