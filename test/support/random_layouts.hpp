@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <numeric>
 #include <random>
-#include <ranges>
 
 #include "support/specimen.hpp"
 
@@ -48,7 +47,8 @@ class RandomLayouts {
   /// Contiguous, or any mix of transposed, pitched, stepped, flipped and offset.
   Placement placement(const Shape& shape, bool may_broadcast = false) {
     Shape order(shape.size());
-    std::ranges::iota(std::views::reverse(order), 0);
+    // NOLINTNEXTLINE(modernize-use-ranges): .cu files include this, and C++20 has no ranges::iota.
+    std::iota(order.rbegin(), order.rend(), 0);
     const bool plain = one_in(3);
     if (!plain && one_in(2)) {
       shuffle(order);
