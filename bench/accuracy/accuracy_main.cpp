@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <iostream>
 #include <print>
 #include <random>
 #include <vector>
@@ -75,7 +76,7 @@ int main() {
     }
     return kept ? 0 : 1;
   } catch (const std::exception& error) {
-    std::println(stderr, "csl_accuracy: {}", error.what());
+    std::cerr << "csl_accuracy: " << error.what() << '\n';
     return 2;
   }
 }

@@ -195,7 +195,7 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const std::exception& error) {
-    std::println(stderr, "csl_bench: {}", error.what());
+    std::cerr << "csl_bench: " << error.what() << '\n';
     return 2;
   }
 }

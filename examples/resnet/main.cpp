@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <iostream>
 #include <numeric>
 #include <print>
 
@@ -166,6 +167,6 @@ int main(int argc, char** argv) try {
   std::fputs(resnet::kUsage, stderr);
   return 2;
 } catch (const std::exception& error) {
-  std::println(stderr, "{}", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

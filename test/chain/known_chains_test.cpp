@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #include <deque>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "support/expect.hpp"
@@ -18,8 +19,8 @@ using std::int64_t;
 class Tensors {
  public:
   /// The chain starts from a tensor of `shape`, `offset` elements past an aligned address.
-  Tensors(const Runner& run, DType dtype, const Shape& shape, int64_t offset)
-      : run_(run), dtype_(dtype), shape_(shape), offset_(offset) {}
+  Tensors(const Runner& run, DType dtype, Shape shape, int64_t offset)
+      : run_(run), dtype_(dtype), shape_(std::move(shape)), offset_(offset) {}
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
