@@ -24,7 +24,7 @@ csl_status csl_pooled_shape(int64_t* shape, const DLTensor* x, const csl_pool_wi
   return guard("pooled_shape", [&](const Call& call) {
     const csl::Dims pooled =
         csl::pooled_shape(call.tensor("x", x).shape(), call.window("window", window));
-    std::copy(pooled.begin(), pooled.end(), &call.required("shape", shape));
+    std::ranges::copy(pooled, &call.required("shape", shape));
   });
 }
 

@@ -2,7 +2,7 @@
 // GPU look like one.
 
 #include <cstdio>
-#include <print>
+#include <iostream>
 #include <vector>
 
 #include "csl/csl.hpp"
@@ -43,6 +43,6 @@ int main() try {
   const bool is_freed = place.type == cudaMemoryTypeUnregistered;
   return is_freed && total.download() == std::vector<float>{1 << 24} ? 0 : 1;
 } catch (const std::exception& error) {
-  std::println(stderr, "{}", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }
