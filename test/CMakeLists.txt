@@ -10,6 +10,8 @@ target_include_directories(csl_tests PRIVATE . .. ../examples)
 target_include_directories(csl_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}/cccl)
 target_compile_definitions(csl_tests PRIVATE CSL_HOST_EXECUTOR=$<BOOL:${CSL_HOST_EXECUTOR}>)
 target_link_libraries(csl_tests PRIVATE csl::csl Catch2::Catch2WithMain dlpack::dlpack)
+target_precompile_headers(csl_tests PRIVATE
+                          $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/precompiled.hpp>)
 csl_enable_warnings(csl_tests)
 add_subdirectory(docs)
 add_subdirectory(guest)
