@@ -33,9 +33,7 @@ function(csl_configure_ops target)
   if(CMAKE_CUDA_COMPILER_ID STREQUAL NVIDIA)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-      # This mode is slow, and builds for debugging or for the sanitizers do not ship.
-      target_compile_options(${target} PRIVATE
-                             $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<CONFIG:Debug,None>>>:--compress-mode=size>)
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size>)
     endif()
   endif()
   csl_enable_warnings(${target})
