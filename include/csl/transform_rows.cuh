@@ -92,6 +92,7 @@ static void transform_rows(Where&& executor, Output&& out,
       executor, written, op.axes, kReduces, {TensorView<typename Inputs::value_type>(inputs)...});
   work.value_bytes = sizeof(Value);
   work.row_steps = Reductions::kCount;
+  work.reductions = Reductions::kCount;
   if (!written.empty()) {
     detail::run_functors<kBackends, Value>(executor, work, Program{reductions, {op.last}});
   }

@@ -104,8 +104,8 @@ class RandomChain {
       const int64_t kind = random_.between(0, &model == model_.get() ? 8 : 5);
       steps_.push_back(kind);
       switch (kind / 3) {  // clang-format off
-        case 0: add_binary_step(model, kind); break;
-        case 1: add_unary_step(model, kind); break;
+        case 0: add_binary_step(model, random_.between(0, 3)); break;
+        case 1: add_unary_step(model, random_.between(0, 6)); break;
         default: add_compound_step(model, kind);
       }  // clang-format on
     }
@@ -113,14 +113,16 @@ class RandomChain {
 
   static void combine(Model& model, int64_t kind, const csl::ChainOperand& operand,
                       const std::function<Bounded(std::size_t)>& at) {
-    constexpr std::array kSteps{&csl::Chain::add, &csl::Chain::mul, &csl::Chain::subtract_from};
+    constexpr std::array kSteps{&csl::Chain::add, &csl::Chain::mul, &csl::Chain::subtract_from,
+                                &csl::Chain::sub};
     (model.chain.*kSteps[kind])(operand);
     model.map([&](Bounded x, std::size_t i) -> Bounded {
       const Bounded y = at(i);
       if (kind == 1) {
         return {x.value * y.value, x.error * std::fabs(y.value) + y.error * std::fabs(x.value)};
       }
-      return {kind == 0 ? x.value + y.value : y.value - x.value, x.error + y.error};
+      return {(kind == 2 ? -x.value : x.value) + (kind == 3 ? -y.value : y.value),
+              x.error + y.error};
     });
   }
 
@@ -134,14 +136,28 @@ class RandomChain {
   }
 
   static void add_unary_step(Model& model, int64_t kind) {
-    constexpr std::array kSteps{&csl::Chain::relu, &csl::Chain::silu, &csl::Chain::abs};
-    (model.chain.*kSteps[kind - 3])();
+    csl::Chain& chain = model.chain;
+    switch (kind) {  // clang-format off
+      case 0: chain.relu(); break;
+      case 1: chain.abs(); break;
+      case 2: chain.max(-0.5); break;
+      case 3: chain.min(0.5); break;
+      case 4: chain.silu(); break;
+      case 5: chain.clip(-2, 1).square(); break;
+      default: chain.clip(-2, 1).exp(); break;
+    }  // clang-format on
     model.map([&](Bounded x, std::size_t) -> Bounded {
-      if (kind == 4) {
-        const long double y = x.value / (1 + std::exp(-x.value));
-        return {y, 1.1 * x.error + std::fabs(y) * (8 + 2 * std::fabs(x.value))};
-      }
-      return {kind == 3 ? std::max(x.value, 0.0L) : std::fabs(x.value), x.error};
+      const long double clipped = std::clamp(x.value, -2.0L, 1.0L);
+      const long double silu = x.value / (1 + std::exp(-x.value));
+      switch (kind) {  // clang-format off
+        case 0: return {std::max(x.value, 0.0L), x.error};
+        case 1: return {std::fabs(x.value), x.error};
+        case 2: return {std::max(x.value, -0.5L), x.error};
+        case 3: return {std::min(x.value, 0.5L), x.error};
+        case 4: return {silu, 1.1 * x.error + std::fabs(silu) * (8 + 2 * std::fabs(x.value))};
+        case 5: return {clipped * clipped, 4 * x.error};
+        default: return {std::exp(clipped), 3 * x.error + 8 * std::exp(clipped)};
+      }  // clang-format on
     });
   }
 
@@ -161,11 +177,17 @@ class RandomChain {
           [&](Bounded x, std::size_t i) { return y.values[i] > 0 ? x : Bounded{z.values[i]}; });
       return;
     }
+    if (random_.one_in(4)) {
+      // This is one instruction.
+      combine(other, 0, 1, [](std::size_t) { return Bounded{1}; });
+      combine(model, 1, other.chain, [&](std::size_t i) { return other.elements[i]; });
+      return;
+    }
     add_elementwise_steps(other);
     if (!is_reduced_ && random_.one_in(2)) {
       add_reduction(other);
     }
-    combine(model, random_.between(0, 2), other.chain,
+    combine(model, random_.between(0, 3), other.chain,
             [&](std::size_t i) { return other.elements[i]; });
   }
 
@@ -241,7 +263,7 @@ class RandomChain {
 
 TEST_EVERYWHERE("random chains with row steps", "[chain][layouts]") {
   RandomLayouts random(Catch::getSeed());
-  const std::set<std::string> wanted{"along", "across", "segments", "4 turns"};
+  const std::set<std::string> wanted{"along", "across", "segments", "extra turns"};
   std::set<std::string> reached;
   for (int trial = 0; trial < 400 || (reached != wanted && trial < 4000); ++trial) {
     const Device& device = device_for_trial(trial);

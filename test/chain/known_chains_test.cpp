@@ -127,16 +127,22 @@ TEST_EVERYWHERE("a known chain gives the bits that the interpreter does", "[chai
   const DType dtype = GENERATE(DType::f16, DType::bf16);
   const Shape shape = GENERATE(Shape{2, 3, 1024}, Shape{15, 30, 128});
   CAPTURE(number, dtype, shape);
-  const auto results = [&](int64_t offset, const char* steps) {
+  const auto results = [&](int64_t offset, bool has_idle_step, const char* steps) {
     Tensors tensors(run, dtype, shape, offset);
-    const Call call = kKnownChains[number](tensors);
+    Call call = kKnownChains[number](tensors);
+    if (has_idle_step) {
+      call.chain.mul(1);
+    }
     const auto evaluate = [&](csl::Executor e) { csl::evaluate(e, call.out, call.chain); };
     CHECK_THAT(run.plan(evaluate).launches.at(0).detail, Catch::Matchers::StartsWith(steps));
     run(evaluate);
     return tensors.results();
   };
-  // Only the interpreter takes a misaligned input.
-  require_equal(results(0, "steps known"), results(1, "steps read at run time"));
+  const Elements known = results(0, false, "steps known");
+  // On a GPU the first of these reaches a simple plan's interpreter, and the second the general
+  // one.
+  require_equal(known, results(0, true, "steps read at run time"));
+  require_equal(known, results(1, false, "steps read at run time"));
 }
 
 }  // namespace test

@@ -14,6 +14,16 @@ using std::int64_t;
 
 bool is_mask(Op op) { return op == Op::mask_lengths || op == Op::mask_causal; }
 
+/// The most reductions that a step makes in RowSteps, those of its rare second path included.
+int count_reductions(Op op) {
+  switch (op) {  // clang-format off
+    case Op::layer_norm: case Op::group_norm: return 5;
+    case Op::rms_norm: return 3;
+    case Op::dynamic_scale: case Op::reduce_max: case Op::reduce_min: case Op::reduce_prod: return 1;
+    default: return op >= Op::softmax ? 2 : 0;
+  }  // clang-format on
+}
+
 /// The axes that a row step works over, in a shape of this rank.
 AxisSet axes_of(const char* op, const Chain::Step& step, int rank) {
   const auto given = saturated<int64_t>(step.parameters[1]);
@@ -93,6 +103,7 @@ void ChainCall::assign_roles() {
     needs_masked_elements = needs_masked_elements || step.op >= Op::store;
     needs_positions = needs_positions || (is_row_step && step.op < Op::rms_norm);
     row_steps += is_row_step ? 1 : 0;
+    reductions += count_reductions(step.op);
     reduces_ = reduces_ || (step.op >= Op::reduce_sum && depth == 0);
   }
   assign(output, Role::output);

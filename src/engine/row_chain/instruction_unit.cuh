@@ -18,11 +18,10 @@ template <class Shape>
 using ChainTypes = Built<std::conditional_t<std::is_integral_v<typename Shape::Value>,
                                             decltype(IntegerTypes{} + TypeList<bool>{}), AllTypes>>;
 
-/// For a Known program, Action::save keeps values in registers.
-template <class Shape>
+/// With `kIsKnown`, Action::save keeps values in registers.
+template <class Shape, bool kIsKnown>
 class InstructionUnit : public RowUnit<Shape> {
   using Base = RowUnit<Shape>;
-  static constexpr bool kIsKnown = Shape::kIsKnown;
 
  public:
   using Base::Base;
@@ -32,8 +31,8 @@ class InstructionUnit : public RowUnit<Shape> {
   using typename Base::Rows;
   using typename Base::Thread;
 
-  /// `head` is a copy of the instruction's own.
-  template <Opcode kCode>
+  /// Only the first `kUsedPacks` packs hold anything that is stored.
+  template <Opcode kCode, int kUsedPacks = Shape::kPacks>
   CSL_INLINE void execute(const InstructionHead& head, const Instruction& instruction) {
     constexpr Action kAction = action_of(kCode);
     constexpr Format kFormat = format_of(kCode);
@@ -41,15 +40,25 @@ class InstructionUnit : public RowUnit<Shape> {
     if constexpr (kAction == Action::load) {
       combine<kFormat>(head, a, [](Value /*x*/, Value y) { return y; });
     } else if constexpr (kAction == Action::add) {
-      combine<kFormat>(head, a, fn::Add<Value>{});
+      // A product with 1 or -1 is exact. After an operand chain, the values are the right operand.
+      combine<kFormat>(head, a, [sign = parameter(instruction, 1)](Value x, Value y) {
+        return kFormat == Format::saved ? std::fma(x, sign, y) : std::fma(y, sign, x);
+      });
+    } else if constexpr (kAction == Action::max) {
+      combine<kFormat>(head, a, fn::Max<Value>{});
+    } else if constexpr (kAction == Action::min) {
+      combine<kFormat>(head, a, fn::Min<Value>{});
     } else if constexpr (kAction == Action::mul) {
       combine<kFormat>(head, a, fn::Mul<Value>{});
+    } else if constexpr (kAction == Action::mul_sum) {
+      combine<kFormat>(
+          head, a, [&](Value x, Value y) { return fn::Mul<Value>{}(x, fn::Add<Value>{}(y, a)); });
     } else if constexpr (kAction == Action::where) {
       select(this->current(head.slot), a);
     } else if constexpr (kCode == opcode(Action::store)) {
       this->template store_any<ChainTypes<Shape>>(tensor_of(head));
     } else if constexpr (kAction == Action::store) {
-      this->template store_packs<ElementOf<kFormat>>(tensor_of(head));
+      this->template store_packs<ElementOf<kFormat>, kUsedPacks>(tensor_of(head));
     } else if constexpr (kAction == Action::save && kIsKnown) {
       rows.for_each_pack([&](const Pack& x, int k, std::uint32_t t) {
         set_lanes(saved_[t].packs[k], [&](int lane) { return x[lane]; });
@@ -60,7 +69,7 @@ class InstructionUnit : public RowUnit<Shape> {
       loop(head, LoopedStep<Value>(instruction.op, a, parameter(instruction, 1)), instruction.op,
            a);
     } else if constexpr (kAction < Action::mask) {
-      rows.map(activation<kAction>());
+      rows.map(unary_step<kAction>(a, parameter(instruction, 1)));
     } else if constexpr (kAction < Action::rms_norm) {
       execute_along<kAction, kFormat>(tensor_of(head), a, parameter(instruction, 1));
     } else {
@@ -87,12 +96,20 @@ class InstructionUnit : public RowUnit<Shape> {
 
   /// These are the forms for results of 16 bits or fewer.
   template <Action kAction>
-  static CSL_INLINE auto activation() {
+  static CSL_INLINE auto unary_step([[maybe_unused]] Value a, [[maybe_unused]] Value b) {
     using T = __nv_bfloat16;
-    using Functors = std::tuple<fn::Relu<T>, fn::Round<T>, fn::Sigmoid<T>, fn::Tanh<T>, fn::Silu<T>,
-                                fn::Gelu<T>, fn::GeluTanh<T>>;
-    return std::tuple_element_t<static_cast<int>(kAction) - static_cast<int>(Action::relu),
-                                Functors>{};
+    if constexpr (kAction == Action::square) {
+      return [](Value x) { return fn::Mul<Value>{}(x, x); };
+    } else if constexpr (kAction == Action::clip) {
+      return fn::Clip<T>{a, b};
+    } else if constexpr (kAction == Action::exp) {
+      return fn::Exp<T>{a, b};
+    } else {
+      using Functors = std::tuple<fn::Relu<T>, fn::Round<T>, fn::Sigmoid<T>, fn::Tanh<T>,
+                                  fn::Silu<T>, fn::Gelu<T>, fn::GeluTanh<T>>;
+      return std::tuple_element_t<static_cast<int>(kAction) - static_cast<int>(Action::relu),
+                                  Functors>{};
+    }
   }
 
   [[nodiscard]] CSL_INLINE const ChainTensor& tensor_of(const InstructionHead& head) const {

@@ -1,6 +1,8 @@
 #include "engine/row_chain/lowering.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <span>
 
 #include "csl/device/bits.cuh"
 #include "csl/engine/rows/planner.hpp"
@@ -33,15 +35,19 @@ class Lowering {
         saved_(saved),
         instructions_(instructions) {}
 
-  bool run() {
+  ProgramSlots run() {
     elementwise(Op::load, tensor(0), {});
-    for (const Chain::Step& step : call_.chain.steps()) {
-      add(lowered(step));
-      follows_scale_ = step.op == Op::dynamic_scale;
+    for (std::span steps(call_.chain.steps().begin(), call_.chain.steps().end()); !steps.empty();) {
+      const bool is_mul_sum = add_mul_sum(steps);
+      if (!is_mul_sum) {
+        add(lowered(steps[0]));
+      }
+      follows_scale_ = steps[0].op == Op::dynamic_scale;
+      steps = steps.subspan(is_mul_sum ? kMulSumSteps : 1);
     }
     store(call_.output);
     emit(opcode(Action::end));
-    return needs_workspace_;
+    return {most_depth_, needs_workspace_};
   }
 
  private:
@@ -50,6 +56,7 @@ class Lowering {
     Scalar b;
   };
 
+  static constexpr std::size_t kMulSumSteps = 3;
   static constexpr InstructionHead kNumber{0, 0, Format::number, 0};
 
   [[nodiscard]] InstructionHead tensor(int t) const {
@@ -106,9 +113,31 @@ class Lowering {
         emit(opcode(Action::save), saved());
       }
       depth_ += stack_change(step);
+      most_depth_ = std::max(most_depth_, depth_);
       const InstructionHead source = step.input > 0 ? tensor(step.input) : kNumber;
       elementwise(step.op, step.input == Chain::Step::kSaved ? saved() : source, given);
     }
+  }
+
+  /// Emits one instruction for the first steps if they are `mul(Chain(tensor).add(number))`, and
+  /// returns whether it did.
+  bool add_mul_sum(std::span<const Chain::Step> steps) {
+    if (steps.size() < kMulSumSteps || steps[0].op != Op::load || steps[0].input <= 0 ||
+        steps[1].op != Op::add || steps[1].input != 0 || steps[2].op != Op::mul ||
+        steps[2].input != Chain::Step::kSaved) {
+      return false;
+    }
+    const InstructionHead source = tensor(steps[0].input);
+    const Opcode code = opcode(Action::mul_sum, operand_format(source));
+    if (is_unrolled(code)) {
+      emit(code, source, {steps[1].parameters[0], 0});
+    }
+    return is_unrolled(code);
+  }
+
+  [[nodiscard]] Format operand_format(const InstructionHead& source) const {
+    return source.source == Format::any ? format_of(plan_.operands[source.operand].dtype)
+                                        : source.source;
   }
 
   /// The action that may have unrolled code for a step.
@@ -118,8 +147,13 @@ class Lowering {
     };
     switch (op) {  // clang-format off
       case Op::load: return Action::load;
-      case Op::add: return Action::add;
+      case Op::add: case Op::sub: return Action::add;
       case Op::mul: return Action::mul;
+      case Op::max: return Action::max;
+      case Op::min: return Action::min;
+      case Op::square: return Action::square;
+      case Op::clip: return Action::clip;
+      case Op::exp: return approximate(Action::exp);
       case Op::where: return Action::where;
       case Op::relu: return Action::relu;
       case Op::round: return Action::round;
@@ -134,12 +168,11 @@ class Lowering {
 
   void elementwise(Op op, const InstructionHead& source, const Parameters& given) {
     const Action action = action_for(op);
-    const Format format = source.source == Format::any
-                              ? format_of(plan_.operands[source.operand].dtype)
-                              : source.source;
-    const Opcode code = action > Action::looped ? opcode(action) : opcode(action, format);
+    const Opcode code =
+        action > Action::looped ? opcode(action) : opcode(action, operand_format(source));
     if (action != Action::looped && is_unrolled(code)) {
-      emit(code, source, given);
+      emit(code, source,
+           action == Action::add ? Parameters{given.a, op == Op::sub ? -1 : 1} : given);
     } else {
       needs_workspace_ = true;
       emit(opcode(Action::looped), source, given, op);
@@ -212,6 +245,7 @@ class Lowering {
   Instructions& instructions_;
   int count_ = 0;
   int depth_ = 0;  ///< The number of saved values.
+  int most_depth_ = 0;
   bool follows_scale_ = false;
   bool needs_workspace_ = false;
 };

@@ -15,10 +15,14 @@ namespace csl::detail {
 /// (looped_step.cuh).
 // clang-format off
 enum class Action : std::uint8_t {
-  load, add, mul, where, store,
+  load,
+  add,  ///< Subtracts if its second parameter is -1.
+  mul, max, min,
+  mul_sum,  ///< Multiplies by the sum of a tensor and a number, as by Gemma's 1 + weight.
+  where, store,
   save,  ///< Keeps the values while an operand chain runs.
   looped,
-  relu, round, sigmoid, tanh, silu, gelu, gelu_tanh,
+  square, clip, exp, relu, round, sigmoid, tanh, silu, gelu, gelu_tanh,
   mask, rope, dynamic_scale, dynamic_scale_groups,
   rms_norm, layer_norm, softmax, log_softmax,
   reduce_sum, reduce_max, reduce_min, reduce_prod, reduce_log_sum_exp,
@@ -47,7 +51,7 @@ using ElementOf = std::tuple_element_t<
     std::tuple<__half, __nv_bfloat16, float, bool, __nv_fp8_e4m3, std::int8_t>>;
 
 /// An action and a format as one number, so that choosing an instruction's code is one jump.
-using Opcode = std::uint16_t;
+using Opcode = std::uint32_t;
 
 inline constexpr int kFormats = static_cast<int>(Format::saved) + 1;
 
@@ -86,16 +90,26 @@ using UnrolledOpcodes = decltype(
     InFormats<Action::load, Format::f16, Format::bf16, Format::f32, Format::scalar>{} +
     InFormats<Action::add, Format::f16, Format::bf16, Format::f32, Format::scalar, Format::number, Format::saved>{} +
     InFormats<Action::mul, Format::f16, Format::bf16, Format::f32, Format::scalar, Format::number, Format::saved>{} +
+    InFormats<Action::mul_sum, Format::f16, Format::bf16, Format::f32, Format::scalar>{} +
     InFormats<Action::store, Format::f16, Format::bf16, Format::f32>{} +
+    InFormats<Action::max, Format::number>{} + InFormats<Action::min, Format::number>{} +
+    Plain<Action::square, Action::clip, Action::exp>{} +
     Plain<Action::relu, Action::round, Action::sigmoid, Action::tanh, Action::silu, Action::gelu, Action::gelu_tanh>{});
 using AcrossOpcodes = decltype(RealOpcodes{} + UnrolledOpcodes{});
-using AlongOpcodes = decltype(DoubleOpcodes{} + UnrolledOpcodes{} +
+using UnrolledAlongOpcodes = decltype(UnrolledOpcodes{} +
     InFormats<Action::where, Format::boolean>{} + InFormats<Action::store, Format::e4m3, Format::i8>{} +
     InFormats<Action::rope, Format::f16, Format::bf16, Format::f32>{});
+using AlongOpcodes = decltype(DoubleOpcodes{} + UnrolledAlongOpcodes{});
+
+// The interpreters for simple plans leave out the rarer instructions.
+using CommonOpcodes = Plain<Action::save, Action::looped, Action::rms_norm, Action::layer_norm, Action::softmax,
+                            Action::log_softmax, Action::reduce_sum, Action::reduce_max>;
+using SimpleAcrossOpcodes = decltype(CommonOpcodes{} + UnrolledOpcodes{});
+using SimpleAlongOpcodes = decltype(CommonOpcodes{} + UnrolledAlongOpcodes{} + Plain<Action::mask, Action::dynamic_scale>{});
 // clang-format on
 
-/// The part of an instruction that an interpreter fetches ahead, in one load.
-struct alignas(8) InstructionHead {
+/// The part of an instruction that a Known program works out for itself.
+struct InstructionHead {
   Opcode code;
   std::uint8_t operand;  ///< Its tensor's place in RowChainPlan::operands.
   Format source;         ///< For Action::looped: `any` for packs, `scalar`, `number` or `saved`.

@@ -21,11 +21,14 @@ template <Opcode... Codes>
 class Interpreted<Opcodes<Codes...>> {
  public:
   template <class Shape>
-  using Unit = InstructionUnit<Shape>;
+  using Unit = InstructionUnit<Shape, false>;
 
   /// The fewest that avoid spills.
   template <class Shape>
-  static constexpr int kRegisters = Shape::kAcross || Shape::kPacks == 1 ? 128 : 96;
+  static constexpr int kRegisters = !Shape::kIsSimple ? 128
+                                    : Shape::kAcross  ? 96
+                                                      : 80;
+  static constexpr bool kIsKnown = false;
   static constexpr bool kMayMask = true;
   static constexpr bool kMayRotate = true;
   static constexpr bool kMaySplit = true;
@@ -38,6 +41,14 @@ class Interpreted<Opcodes<Codes...>> {
       instructions_[i].head.code =
           std::find(std::begin(kCodes), std::end(kCodes), given[i].head.code) - kCodes;
     }
+  }
+
+  /// Whether it has code for every instruction before Action::end.
+  static bool serves(const Instructions& given) {
+    const Instruction* const other =
+        std::find_if(std::begin(given), std::end(given),
+                     [](const Instruction& own) { return !Opcodes<Codes...>::has(own.head.code); });
+    return other->head.code == opcode(Action::end);
   }
 
   template <class Shape>
@@ -53,128 +64,149 @@ class Interpreted<Opcodes<Codes...>> {
 
   template <class Shape>
   CSL_INLINE void run(const RowChainPlan& /*plan*/, Unit<Shape>& unit) const {
-    const Instruction* instruction = instructions_;
-    InstructionHead head = instruction->head;
+    static_assert(kCount <= 64);
+    if constexpr (!Shape::kIsSimple) {
+      // The compiler cannot know that a load comes first. This frees the values' registers for
+      // fetch(), which needs them for misaligned packs.
+      unit.rows.map([](auto x) { return decltype(x){}; });
+    }
     CSL_NO_UNROLL
-    do {
-      // The next head is fetched early, so that the jump to its code does not wait for it.
-      const InstructionHead next = instruction[1].head;
+    for (const Instruction* instruction = instructions_;; ++instruction) {
       unit.rows.forget_derived_values();
-      execute(unit, head, *instruction);
-      head = next;
-      ++instruction;
-    } while (head.code != kCount && !unit.rows.is_waiting());
+      // Only a switch becomes a jump table. A fold over `Codes` would compare them one by one.
+      // clang-format off
+#define CSL_CASE(n) case (n): if (execute<(n)>(unit, *instruction)) continue; return;
+#define CSL_4_CASES(n) CSL_CASE(n) CSL_CASE((n) + 1) CSL_CASE((n) + 2) CSL_CASE((n) + 3)
+#define CSL_16_CASES(n) CSL_4_CASES(n) CSL_4_CASES((n) + 4) CSL_4_CASES((n) + 8) CSL_4_CASES((n) + 12)
+      switch (instruction->head.code) {
+        CSL_16_CASES(0) CSL_16_CASES(16) CSL_16_CASES(32) CSL_16_CASES(48)
+        default: return;
+      }
+#undef CSL_16_CASES
+#undef CSL_4_CASES
+#undef CSL_CASE
+      // clang-format on
+    }
   }
 
  private:
   static constexpr Opcode kCount = sizeof...(Codes);
   static constexpr Opcode kCodes[kCount] = {Codes...};
 
+  /// Returns whether the program goes on. Only a reduction can make a thread wait.
   template <Opcode kPlace, class Shape>
-  static CSL_INLINE void execute_if_listed(Unit<Shape>& unit, const InstructionHead& head,
-                                           const Instruction& instruction) {
+  static CSL_INLINE bool execute([[maybe_unused]] Unit<Shape>& unit,
+                                 [[maybe_unused]] const Instruction& instruction) {
     if constexpr (kPlace < kCount) {
-      unit.template execute<kCodes[kPlace]>(head, instruction);
+      constexpr Opcode kCode = kCodes[kPlace];
+      unit.template execute<kCode>(instruction.head, instruction);
+      return action_of(kCode) < Action::dynamic_scale || !unit.rows.is_waiting();
     } else {
-      __builtin_unreachable();
+      return false;
     }
-  }
-
-  /// Only a switch becomes a jump table. A fold over `Codes` would compare them one by one.
-  template <class Shape>
-  static CSL_INLINE void execute(Unit<Shape>& unit, const InstructionHead& head,
-                                 const Instruction& instruction) {
-    static_assert(kCount <= 64);
-    // clang-format off
-#define CSL_CASE(n) case (n): return execute_if_listed<(n)>(unit, head, instruction);
-#define CSL_4_CASES(n) CSL_CASE(n) CSL_CASE((n) + 1) CSL_CASE((n) + 2) CSL_CASE((n) + 3)
-#define CSL_16_CASES(n) CSL_4_CASES(n) CSL_4_CASES((n) + 4) CSL_4_CASES((n) + 8) CSL_4_CASES((n) + 12)
-    switch (head.code) {
-      CSL_16_CASES(0) CSL_16_CASES(16) CSL_16_CASES(32) CSL_16_CASES(48)
-      default: __builtin_unreachable();
-    }
-#undef CSL_16_CASES
-#undef CSL_4_CASES
-#undef CSL_CASE
-    // clang-format on
   }
 
   Instructions instructions_ = {};
 };
 
-/// Exactly the instructions `Codes`. It takes rows that are one segment and one run, along up to
-/// three outer axes, and inputs that have aligned packs or are scalars of a float type.
+/// Exactly the instructions `Codes`, on simple plans. A reduction among them must not be part of an
+/// operand chain.
 template <Opcode... Codes>
 class Known {
  public:
   template <class Shape>
-  using Unit = InstructionUnit<Shape>;
+  using Unit = InstructionUnit<Shape, true>;
 
   template <class Shape>
   static constexpr int kRegisters = 80;
+  static constexpr bool kIsKnown = true;
   static constexpr bool kMayMask = ((action_of(Codes) == Action::mask) || ...);
   static constexpr bool kMayRotate = ((action_of(Codes) == Action::rope) || ...);
   static constexpr bool kMaySplit = ((action_of(Codes) < Action::mask) && ...);
 
   explicit Known(const Instructions& given) { std::copy_n(given, sizeof...(Codes), instructions_); }
 
-  static bool serves(const RowChainPlan& plan, const Instructions& given) {
+  static bool serves(const Instructions& given) {
     constexpr Opcode kCodes[] = {Codes..., opcode(Action::end)};
-    bool fits = plan.segments == 1 && std::equal(std::begin(kCodes), std::end(kCodes), given,
-                                                 [](Opcode code, const Instruction& own) {
-                                                   return code == own.head.code;
-                                                 });
-    for (std::uint32_t i = 0; fits && i < plan.inputs; ++i) {
-      const ChainTensor& input = plan.operands[plan.input_place(i)];
-      fits = input.is_scalar ? is_among(FloatTypes{}, input.dtype) : input.has_aligned_packs;
-    }
-    return fits && std::all_of(std::begin(plan.operands), std::end(plan.operands),
-                               [](const ChainTensor& tensor) { return tensor.is_simple(); });
+    return std::equal(std::begin(kCodes), std::end(kCodes), given,
+                      [](Opcode code, const Instruction& own) { return code == own.head.code; });
   }
 
   template <class Shape>
   static CSL_INLINE void fetch(const RowChainPlan& plan, const Slots<Shape>& slots,
                                const ChainFragment& fragment, std::uint32_t buffer, bool is_first) {
     // Scalars come last, since a thread waits for their loads.
-    const auto fetch_all = [&](auto scalars) {
-      int place = 0;
-      ((fetch_one<Codes, scalars>(plan, plan.operands[place], slots, fragment, buffer, is_first),
-        place += has_tensor(Codes) ? 1 : 0),
-       ...);
-    };
-    fetch_all(std::false_type{});
-    fetch_all(std::true_type{});
+    for_each_instruction([&](auto i) {
+      fetch_one<decltype(i)::value, false>(plan, slots, fragment, buffer, is_first);
+    });
+    for_each_instruction([&](auto i) {
+      fetch_one<decltype(i)::value, true>(plan, slots, fragment, buffer, is_first);
+    });
   }
 
   template <class Shape>
   CSL_INLINE void run(const RowChainPlan& plan, Unit<Shape>& unit) const {
-    const Instruction* instruction = instructions_;
-    std::uint8_t place = 0;
-    ((unit.template execute<Codes>({Codes, place, Format::any, plan.operands[place].slot},
-                                   *instruction++),
-      place += has_tensor(Codes) ? 1 : 0),
-     ...);
+    for_each_instruction([&](auto i) {
+      constexpr int kIndex = decltype(i)::value;
+      constexpr Opcode kCode = code_at(kIndex);
+      constexpr std::uint8_t kPlace = place_of(kIndex);
+      unit.template execute<kCode, follows_reduction(kIndex) ? 1 : Shape::kPacks>(
+          {kCode, kPlace, Format::any, plan.operands[kPlace].slot}, instructions_[kIndex]);
+    });
   }
 
  private:
-  static CSL_INLINE constexpr bool has_tensor(Opcode code) {
-    return action_of(code) == Action::dynamic_scale ||
-           (format_of(code) >= Format::f16 && format_of(code) <= Format::scalar);
+  template <int I = 0, class Visit>
+  static CSL_INLINE void for_each_instruction([[maybe_unused]] const Visit& visit) {
+    if constexpr (I < static_cast<int>(sizeof...(Codes))) {
+      visit(std::integral_constant<int, I>{});
+      for_each_instruction<I + 1>(visit);
+    }
   }
 
-  template <Opcode kCode, bool kScalars, class Shape>
-  static CSL_INLINE void fetch_one(const RowChainPlan& plan, const ChainTensor& tensor,
-                                   const Slots<Shape>& slots, const ChainFragment& fragment,
-                                   std::uint32_t buffer, bool is_first) {
+  static CSL_INLINE constexpr Opcode code_at(int i) {
+    const Opcode codes[] = {Codes...};
+    return codes[i];
+  }
+
+  /// The place of instruction `i`'s tensor in the plan.
+  static CSL_INLINE constexpr std::uint8_t place_of(int i) {
+    std::uint8_t place = 0;
+    while (i-- > 0) {
+      const Opcode code = code_at(i);
+      place += action_of(code) == Action::dynamic_scale ||
+                       (format_of(code) >= Format::f16 && format_of(code) <= Format::scalar)
+                   ? 1
+                   : 0;
+    }
+    return place;
+  }
+
+  /// If so, only a thread's first pack matters.
+  static CSL_INLINE constexpr bool follows_reduction(int i) {
+    bool follows = false;
+    while (i-- > 0) {
+      follows = follows || action_of(code_at(i)) >= Action::reduce_sum;
+    }
+    return follows;
+  }
+
+  template <int I, bool kScalars, class Shape>
+  static CSL_INLINE void fetch_one(const RowChainPlan& plan, const Slots<Shape>& slots,
+                                   const ChainFragment& fragment, std::uint32_t buffer,
+                                   bool is_first) {
+    constexpr Opcode kCode = code_at(I);
     constexpr Format kFormat = format_of(kCode);
     if constexpr (action_of(kCode) < Action::store && kFormat <= Format::scalar &&
                   (kFormat == Format::scalar) == kScalars) {
+      const ChainTensor& tensor = plan.operands[place_of(I)];
       if (is_first || tensor.slot < plan.buffer_bytes) {
         if constexpr (kScalars) {
           slots.template fetch_scalars<Built<FloatTypes>>(tensor, fragment, tensor.slot + buffer);
         } else {
-          slots.template fetch_packs<sizeof(ElementOf<kFormat>)>(tensor, fragment,
-                                                                 tensor.slot + buffer);
+          slots.template fetch_packs<sizeof(ElementOf<kFormat>), true,
+                                     follows_reduction(I) ? 1 : Shape::kPacks>(
+              tensor, fragment, tensor.slot + buffer);
         }
       }
     }
@@ -187,8 +219,20 @@ class Known {
 template <class Shape, class Program, Backends kBackends = kBuiltBackends>
 static void launch_row_chain(const Target& target, RowChainPlan& plan,
                              const Instructions& instructions) {
-  plan.is_known = Shape::kIsKnown;
+  plan.is_known = Program::kIsKnown;
   launch<kBackends>(target, RowChainKernel<Shape, Program>{plan, Program(instructions)});
+}
+
+/// Launches a simple plan with the first of the listed kernels that has code for its instructions,
+/// and returns whether one had. They are compiled only for the GPU.
+template <class... Shapes, class... Programs>
+static bool launch_first_that_serves(TypeList<RowChainKernel<Shapes, Programs>...> /*kernels*/,
+                                     [[maybe_unused]] const Target& target,
+                                     [[maybe_unused]] RowChainPlan& plan,
+                                     [[maybe_unused]] const Instructions& instructions) {
+  return ((Shapes::kAcross == plan.is_across && Programs::serves(instructions) &&
+           (launch_row_chain<Shapes, Programs, Backends::gpu>(target, plan, instructions), true)) ||
+          ...);
 }
 
 }  // namespace csl::detail

@@ -51,17 +51,19 @@ class RowSteps {
           // The subtraction may lose two bits.
           const bool is_done =
               FloatRange<Value>::is_safe(totals[0]) && (!kCentres || 4 * variance >= square);
-          return is_done ? Affine{scale, -mean * scale, true} : Affine{1, 0, false};
+          return Affine{is_done ? scale : -1, -mean * scale};
         },
         sums);
-    rows.map(
-        [](Value x, const Affine& row) {
-          return kCentres ? std::fma(x, row.scale, row.shift) : x * row.scale;
-        },
-        affine);
-    const auto is_left = rows.per_row([](const Affine& row) { return !row.is_done; }, affine);
-    if (CSL_UNLIKELY(rows.any([](bool left) { return left; }, is_left))) {
-      normalise_carefully<kCentres>(rows, is_left, epsilon);
+    const auto apply = [](Value x, const Affine& row) {
+      return kCentres ? std::fma(x, row.scale, row.shift) : x * row.scale;
+    };
+    const auto is_left = [](const Affine& row) { return row.scale < 0; };
+    if (CSL_UNLIKELY(rows.any(is_left, affine))) {
+      rows.map([&](Value x, const Affine& row) { return is_left(row) ? x : apply(x, row); },
+               affine);
+      normalise_carefully<kCentres>(rows, rows.per_row(is_left, affine), epsilon);
+    } else {
+      rows.map(apply, affine);
     }
   }
 
@@ -160,9 +162,9 @@ class RowSteps {
 
  private:
   struct Affine {
-    Value scale;
+    Value scale;  ///< Negative for a row that is left for normalise_carefully(). A bool would take
+                  ///< more instructions.
     Value shift;
-    bool is_done;
   };
 
   /// Normalises the rows that are `chosen`, whatever finite values they hold, and leaves the others
@@ -271,7 +273,7 @@ class RowSteps {
 
   static CSL_INLINE void store_scale(const ChainTensor& scales, std::uint32_t row,
                                      std::uint32_t group, float scale) {
-    store_bits(Slots<typename Rows::Shape>::row_of(scales, row) +
+    store_bits(Addressing<typename Rows::Shape>::row_of(scales, row) +
                    static_cast<int>(group) * scales.lane_stride,
                bit_cast<Bits<sizeof(float)>>(scale));
   }

@@ -4,12 +4,8 @@
 // and a parallel build does not wait for a single one.
 
 #include "engine/chain/arithmetic.hpp"
-#include "engine/row_chain/program.hpp"
 
 namespace csl::detail {
-
-struct RowChainPlan;
-struct Target;
 
 // On the elementwise engine.
 
@@ -23,11 +19,5 @@ void evaluate_exactly(Arithmetic arithmetic, Executor executor, const AnySpan& o
 // On the row chain kernel.
 
 void evaluate_rows(const char* op, Executor executor, const AnySpan& out, const Chain& chain);
-
-void interpret_in_f64(const Target& target, RowChainPlan& plan, const Instructions& instructions);
-void interpret_integers(const Target& target, RowChainPlan& plan, const Instructions& instructions);
-
-/// Returns whether a kernel was compiled for the plan's instructions. None is for the host.
-bool launch_known(const Target& target, RowChainPlan& plan, const Instructions& instructions);
 
 }  // namespace csl::detail

@@ -1,8 +1,7 @@
 // The chains that many models use, each compiled with its instructions known. Any other chain runs
 // on an interpreter, and gives the same bits as it would here.
 
-#include "engine/row_chain/programs.cuh"
-#include "kernels/chain/evaluate.hpp"
+#include "kernels/chain/row_kernels.cuh"
 
 namespace csl::detail {
 namespace {
@@ -47,7 +46,7 @@ using Table = TypeList<
     Along<load(H), mul(kNumber), kMask, kSoftmax, store(H)>,
     Along<load(H), add(H), add(H), kLayerNorm, mul(kF32), add(kF32), store(H)>,
     // A gated residual and an adaptive layer norm, as in diffusion transformers.
-    Along<load(H), mul(H), add(H), store(H), kLayerNorm, kSave, load(H), add(kNumber), mul(Format::saved), add(H), store(H)>,
+    Along<load(H), mul(H), add(H), store(H), kLayerNorm, opcode(Action::mul_sum, H), add(H), store(H)>,
     // Squeeze and excitation, and the residual after it.
     Along<load(H), kSave, load(kScalar), opcode(Action::sigmoid), mul(Format::saved), add(H), opcode(Action::relu), store(H)>,
     // A norm over the channels of NCHW, as in ConvNeXt and SAM.
@@ -60,16 +59,6 @@ using Table = TypeList<
 
 template <bool kIsWanted, Format H>
 using TableIf = std::conditional_t<kIsWanted && CSL_KNOWN_CHAINS != 0, Table<H>, TypeList<>>;
-
-template <class... Shapes, class... Programs>
-bool launch_first_that_serves(TypeList<RowChainKernel<Shapes, Programs>...> /*table*/,
-                              [[maybe_unused]] const Target& target,
-                              [[maybe_unused]] RowChainPlan& plan,
-                              [[maybe_unused]] const Instructions& instructions) {
-  return ((Shapes::kAcross == plan.is_across && Programs::serves(plan, instructions) &&
-           (launch_row_chain<Shapes, Programs, Backends::gpu>(target, plan, instructions), true)) ||
-          ...);
-}
 
 }  // namespace
 

@@ -1,14 +1,15 @@
 #include "csl/engine/core/axes.hpp"
 #include "engine/row_chain/lowering.hpp"
-#include "engine/row_chain/programs.cuh"
 #include "kernels/chain/evaluate.hpp"
+#include "kernels/chain/row_kernels.cuh"
 
 namespace csl::detail {
 namespace {
 
 void launch_in_f32(const Target& target, RowChainPlan& plan, const Instructions& instructions) {
   const bool is_on_host = !target.executor.is_stream() && target.executor.dry_run() == nullptr;
-  if (!is_on_host && launch_known(target, plan, instructions)) {
+  if (!is_on_host && plan.is_simple() &&
+      (launch_known(target, plan, instructions) || interpret_simple(target, plan, instructions))) {
     return;
   }
   plan.is_across ? launch_row_chain<ChainShape<float, true>, Interpreted<AcrossOpcodes>>(

@@ -1,5 +1,4 @@
-#include "engine/row_chain/programs.cuh"
-#include "kernels/chain/evaluate.hpp"
+#include "kernels/chain/row_kernels.cuh"
 
 namespace csl::detail {
 

@@ -346,9 +346,23 @@ inline constexpr std::int64_t kColumnPercent = 50;
 /// The warps of a block whose thread groups each lie within a warp.
 inline constexpr int kChainWarps = 4;
 
-/// The most times that a block takes new rows. From the second on, their loads overlap the work on
-/// the rows before, and weights are already in shared memory.
-inline constexpr int kChainTurns = 4;
+/// A block may take new rows in several turns. From the second on, their loads overlap the work on
+/// the rows before, and weights are already in shared memory. It pays in a call of at least this
+/// many threads for each SM.
+inline constexpr int kChainLeastThreads = 1536;
+
+/// About how many threads an SM has registers for.
+inline constexpr int kChainResidentThreads = 768;
+
+/// The blocks that start at once take this share of all turns. A larger share is a little quicker
+/// if they really are all resident, and much slower if not.
+inline constexpr Ratio kChainFirstShare{7, 10};
+
+/// The other blocks take one turn, or two in a call of this many waves.
+inline constexpr int kChainWavesForTwoTurns = 12;
+
+/// For each SM, the warps that a lone reduction across the lanes is spread over.
+inline constexpr int kChainReducingWarps = 32;
 
 /// For rows that lie across the lanes, the fewest neighbouring packs that a warp loads together.
 inline constexpr int kChainColumns = 8;

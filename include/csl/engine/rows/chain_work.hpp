@@ -70,6 +70,7 @@ struct ChainWork {
 
   int value_bytes = 4;  ///< The size of the type that the steps compute in.
   int row_steps = 0;
+  int reductions = 0;            ///< The most that those make.
   int saved_values = 0;          ///< The most that operand chains keep at one time.
   bool needs_positions = false;  ///< Some step needs to know where in the row an element lies.
   int group_packs = 0;           ///< In a group of dynamic_scale, if that is less than a row.

@@ -147,7 +147,7 @@ static void run_functors(Executor executor, const ChainWork& work, const Program
   for_each_piece(ChainGeometry(work), [&](const ChainGeometry& piece) {
     RowChainPlan plan{};
     RowChainPlanner(work, piece, target.limits, plan).finish([&](std::uint32_t /*saved*/) {
-      return plan.operands[work.output].simple_pack_size == 0;
+      return ProgramSlots{0, plan.operands[work.output].simple_pack_size == 0};
     });
     plan.is_known = true;
     plan.is_across ? launch<kBackends>(target, Across{plan, program})

@@ -30,12 +30,17 @@ struct RowChainKernel {
 
   CSL_INLINE void operator()(Block block) const {
     Unit unit(block, plan);
-    const bool has_segments = !Shape::kIsKnown && plan.segments > 1;
-    const std::uint32_t first_row = block.index() / plan.cluster * plan.turns * plan.rows_in_block;
+    const bool has_segments = !Shape::kIsSimple && plan.segments > 1;
+    const std::uint32_t cluster = block.index() / plan.cluster;
+    const bool is_first = cluster < plan.first_clusters;
+    const std::uint32_t first_row =
+        (is_first ? cluster : cluster * plan.turns + plan.first_clusters * plan.extra_turns) *
+        plan.rows_in_block;
+    const std::uint32_t row_step = (is_first ? plan.first_clusters : 1) * plan.rows_in_block;
     const std::uint32_t first_thread = block.index() % plan.cluster * plan.grid.threads;
     // A row of several segments takes turns until its reductions are known, and then enough more to
     // store it.
-    std::uint32_t last_turn = has_segments ? ~0U : plan.turns;
+    std::uint32_t last_turn = has_segments ? ~0U : plan.turns + (is_first ? plan.extra_turns : 0);
     unit.stores = !has_segments;
     PerThread<ChainFragment> next{};
     CSL_NO_UNROLL
@@ -44,7 +49,7 @@ struct RowChainKernel {
       unit.rows.for_each_thread([&](Thread& thread, std::uint32_t t) {
         thread.fragment = next[t];
         next[t] = has_segments ? locate(first_row, turn % plan.segments, first_thread + t)
-                               : locate(first_row + turn * plan.rows_in_block, 0, first_thread + t);
+                               : locate(first_row + turn * row_step, 0, first_thread + t);
         if (turn == 0) {
           block.await_inputs();
         }
@@ -58,7 +63,7 @@ struct RowChainKernel {
       } else {
         finish_fetch(unit);
         unit.buffer = plan.buffer_bytes - buffer;
-        unit.stores_reduced = !has_segments || turn == last_turn;
+        unit.stores_reduced = plan.stored_segments == 0 || turn == last_turn;
         unit.rows.start_segment();
         program.run(plan, unit);
         if (has_segments && !unit.stores && !unit.rows.is_waiting()) {
@@ -66,6 +71,9 @@ struct RowChainKernel {
           last_turn = turn + plan.stored_segments;
         }
       }
+    }
+    if (has_segments) {
+      finish_copies_to_shared();  // The last turn may not have known that it was the last.
     }
   }
 
@@ -91,6 +99,9 @@ struct RowChainKernel {
       });
     }
     finish_copies_before_last_group();
+    if constexpr (!Shape::kIsSimple) {
+      sync_warp();  // Threads may have filled each other's slots.
+    }
   }
 
   /// Thread `t`'s fragment, if its cluster has the rows from `first_row` on.
@@ -125,7 +136,7 @@ struct RowChainKernel {
     std::int64_t number = plan.length;
     if (lookup.has_tensor) {
       const ChainTensor& tensor = plan.operands[kLookupTensor];
-      const char* const address = Slots<Shape>::row_of(tensor, row);
+      const char* const address = Addressing<Shape>::row_of(tensor, row);
       number = tensor.element_size == 8 ? bit_cast<std::int64_t>(load_bits<8>(address))
                                         : bit_cast<std::int32_t>(load_bits<4>(address));
     }
@@ -135,7 +146,7 @@ struct RowChainKernel {
     auto length = static_cast<std::int32_t>(clamped<std::int64_t>(number, 0, plan.length));
     if (lookup.is_causal) {
       const ChainTensor& queries = plan.operands[kQueryTensor];
-      const auto query = queries.address + Slots<Shape>::offset_of_row(queries, row);
+      const auto query = queries.address + Addressing<Shape>::offset_of_row(queries, row);
       length -= static_cast<std::int32_t>(lookup.limit - 1 - query);
     }
     return length;

@@ -17,6 +17,7 @@
 // Each input is first copied to *slots* in shared memory. A thread's slots are filled by itself or
 // by its warp, so this needs no barrier for the block.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -50,11 +51,14 @@ inline constexpr int kMaxRowAxes = 4;
 /// A tensor of a chain. Offsets are in bytes from `address`, and may be negative.
 struct ChainTensor {
   std::uintptr_t address;
+  std::int32_t begin;  ///< The offsets that its bytes lie between.
+  std::int32_t end;
   std::uint32_t slot;
   std::int32_t lane_stride;
   DType dtype;
   std::uint8_t element_size;
-  bool has_aligned_packs;         ///< Every pack is contiguous, aligned and whole.
+  bool has_contiguous_packs;
+  bool has_aligned_packs;         ///< They are also aligned and whole.
   std::uint8_t simple_pack_size;  ///< `element_size` if it also is_simple(), and otherwise 0.
   bool is_broadcast;              ///< Many rows read the same elements, which should stay in L1.
   bool is_scalar;                 ///< All lanes of a pack are the same element.
@@ -100,6 +104,11 @@ struct RowChainPlan {
   std::uint32_t warps;  ///< That a group spans in a block. If several, they are the whole block.
   std::uint32_t rows_in_block;
   std::uint32_t turns;  ///< How many times a block takes that many rows.
+  /// The first clusters, which all start at once, take extra turns. Those that follow are short, so
+  /// that the SMs finish together. The first take their rows as in a grid-stride loop, since DRAM
+  /// is quicker when the GPU works on neighbouring rows.
+  std::uint32_t first_clusters;
+  std::uint32_t extra_turns;
 
   std::uint32_t rows;
   std::uint32_t length;  ///< Of a row.
@@ -107,7 +116,8 @@ struct RowChainPlan {
   FastDivisor splits;
   /// Otherwise a group takes the segments in turn, once for each reduction and once to store.
   std::uint32_t segments;
-  std::uint32_t stored_segments;  ///< 1 if only reduced tensors are stored.
+  /// The turns after the last reduction. It is 0 unless tensors that are not reduced are stored.
+  std::uint32_t stored_segments;
 
   /// If rows lie across: the extent of the lanes' axis, and the packs along it.
   std::uint32_t lane_extent;
@@ -141,10 +151,23 @@ struct RowChainPlan {
     return input_order >> 4 * i & 15;
   }
 
+  /// Whether rows are one segment, all tensors are simple, and each input has aligned packs or is a
+  /// scalar of a float type. A kernel for only such plans needs fewer registers.
+  [[nodiscard]] bool is_simple() const {
+    bool is = segments == 1;
+    for (std::uint32_t i = 0; is && i < inputs; ++i) {
+      const ChainTensor& input = operands[input_place(i)];
+      is = input.is_scalar ? is_among(FloatTypes{}, input.dtype) : input.has_aligned_packs;
+    }
+    return is && std::all_of(operands, operands + kMaxChainTensors,
+                             [](const ChainTensor& tensor) { return tensor.is_simple(); });
+  }
+
   [[nodiscard]] std::string describe() const {
     return text(is_known ? "steps known" : "steps read at run time", "; rows of ", length,
                 is_across ? " across" : " along", " the lanes, ", group_threads.value(),
                 " threads a row, ", rows_in_block, " rows a block, ", turns, " turns",
+                extra_turns > 0 ? text(", ", extra_turns, " extra turns") : "",
                 segments > 1 ? text(", ", segments, " segments") : "",
                 joined_lanes.value() > 1 ? text(", ", joined_lanes.value(), " lanes joined") : "");
   }

@@ -12,6 +12,12 @@
 
 namespace csl::detail {
 
+/// The slots that a program needs besides those of the inputs.
+struct ProgramSlots {
+  int saved_values;
+  bool has_workspace;
+};
+
 /// Plans one piece of a call. Whether it throws does not depend on the piece.
 class RowChainPlanner {
   using int64_t = std::int64_t;
@@ -34,25 +40,29 @@ class RowChainPlanner {
   }
 
   /// `prepare(saved)` readies the program once the inputs have their slots. It is given the slot of
-  /// the first saved value, and returns whether the program needs the workspace.
+  /// the first saved value, and returns the ProgramSlots.
   template <class Prepare>
   void finish(const Prepare& prepare) {
     shape_blocks();
-    const auto lay_out = [&] {
-      const bool has_workspace = prepare(assign_slots());
-      lay_out_block(plan_.workspace + (has_workspace ? value_slots_ : 0));
+    const auto lay_out = [&](bool has_two_buffers) {
+      const std::uint32_t saved = assign_slots(has_two_buffers);
+      const ProgramSlots slots = prepare(saved);
+      plan_.workspace = saved + slots.saved_values * value_slots_;
+      lay_out_block(plan_.workspace + (slots.has_workspace ? value_slots_ : 0));
     };
-    lay_out();
-    if (plan_.turns > 1 && plan_.grid.shared_bytes * 2 > limits_.shared_bytes) {
-      plan_.turns = 1;
-      lay_out();
+    const bool may_take_turns =
+        plan_.segments == 1 &&
+        count_turns() * plan_.grid.threads * plan_.grid.cluster >=
+            std::min(limits_.resident_threads(), limits_.sm_count * tuning::kChainLeastThreads);
+    lay_out(may_take_turns || plan_.segments > 1);
+    if (may_take_turns && !share_out_turns()) {
+      lay_out(false);
     }
+    const int64_t turns = count_turns() - int64_t{plan_.first_clusters} * plan_.extra_turns;
+    plan_.grid.blocks = u32(ceil_div(turns, plan_.turns) * plan_.grid.cluster);
   }
 
  private:
-  /// The most reductions that one row step makes: a layer norm that has to start again.
-  static constexpr int kReductionsInStep = 5;
-
   template <class Map>
   static bool has_aligned_jumps(const Map& map, int64_t alignment) {
     return std::all_of(map.level, map.level + map.levels,
@@ -78,7 +88,7 @@ class RowChainPlanner {
   }
 
   [[nodiscard]] int64_t totals_slots() const {
-    return int64_t{call_.row_steps} * kReductionsInStep * slot_bytes(u32(totals_bytes()));
+    return int64_t{call_.reductions} * slot_bytes(u32(totals_bytes()));
   }
 
   /// The shared memory of a warp. It allows for whatever slots any layout would need, since the
@@ -136,23 +146,41 @@ class RowChainPlanner {
     if (4 * most_warp_bytes(true) > limits_.shared_bytes) {
       return 1;
     }
-    int64_t cluster = std::min({limits_.cluster_blocks, limits_.shared_bytes / 4 / exchange_bytes(),
-                                ceil_div(wanted_warps, most_warps(true))});
-    if (plan_.is_across && has_reduced_tensors()) {
-      // Such rows are read only once in any case, so a cluster serves only to fill the GPU.
-      const int64_t rows =
-          count_elements(geometry_.axes + geometry_.row_rank, geometry_.rank - geometry_.row_rank);
-      cluster = std::min(cluster, tuning::wanted_blocks(limits_) * columns() * kChainLanes / rows);
+    return std::max<int64_t>(
+        std::min({limits_.cluster_blocks, limits_.shared_bytes / 4 / exchange_bytes(),
+                  ceil_div(wanted_warps, most_warps(true))}),
+        1);
+  }
+
+  /// How many of the `warps` that could hold a row should share it. A row that is only reduced is
+  /// read once however many segments it has, so more warps serve only to fill the GPU. That makes
+  /// its bits depend on the number of rows, which is allowed for rows across the lanes.
+  [[nodiscard]] int64_t count_useful_warps(int64_t warps) const {
+    if (!plan_.is_across || !has_reduced_tensors() || call_.row_steps > 1) {
+      return warps;
     }
-    return std::max<int64_t>(cluster, 1);
+    const int64_t rows =
+        count_elements(geometry_.axes + geometry_.row_rank, geometry_.rank - geometry_.row_rank);
+    const int64_t useful =
+        ceil_div(limits_.sm_count * tuning::kChainReducingWarps * columns() * kChainLanes, rows);
+    return 2 * useful <= warps ? useful : warps;
+  }
+
+  /// A thread that had a row of narrow elements to itself would move half a sector at a time, which
+  /// is slower than to leave half of two threads' registers unused. Rope needs them full.
+  [[nodiscard]] int64_t least_threads() const {
+    const bool takes_two = !plan_.is_across && plan_.length > 2 * kChainLanes &&
+                           call_.tensors[0].element_size * kChainLanes < kSectorBytes &&
+                           call_.lookup.use != RowLookup::Use::position;
+    return takes_two ? 2 : 1;
   }
 
   /// Picks the threads of a group and the segments of a row. For rows along the lanes, it goes by
   /// nothing but the chain, the row's length and the device.
   void shape_groups() {
     const int64_t positions = packs_ * (plan_.is_across ? 1 : kChainLanes);
-    auto wanted =
-        std::max<int64_t>({ceil_div(int64_t{plan_.length}, positions), call_.group_packs, 1});
+    auto wanted = std::max<int64_t>(
+        {ceil_div(int64_t{plan_.length}, positions), call_.group_packs, least_threads()});
     if (plan_.is_across) {
       plan_.column_bits = __builtin_ctzll(power_of_two_from(
           std::max<int64_t>({kWarpThreads / power_of_two_from(wanted), tuning::kChainColumns,
@@ -174,9 +202,10 @@ class RowChainPlanner {
       }
       segments = ceil_div(wanted, threads);
     } else if (warps > 1) {
-      cluster = fits_block ? 1 : choose_cluster(warps);
-      if (warps > cluster * most_warps(false, cluster)) {
-        segments = ceil_div(warps, cluster * most_warps(true, cluster));
+      const int64_t useful = count_useful_warps(warps);
+      cluster = fits_block ? 1 : choose_cluster(useful);
+      if (warps > std::min(useful, cluster * most_warps(false, cluster))) {
+        segments = ceil_div(warps, std::min(useful, cluster * most_warps(true, cluster)));
       }
       // A block of one warp makes no exchange.
       const int64_t least = cluster > 1 || plan_.joined_lanes.value() > 1 ? 2 : 1;
@@ -207,6 +236,8 @@ class RowChainPlanner {
   void map_tensor(int t, ChainTensor& tensor) const {
     const ChainWork::Tensor& given = call_.tensors[t];
     tensor.address = geometry_.address[t];
+    tensor.begin = 0;
+    tensor.end = given.element_size;
     tensor.slot = 0;
     tensor.dtype = given.dtype;
     tensor.element_size = given.element_size;
@@ -217,6 +248,8 @@ class RowChainPlanner {
       const int64_t extent = geometry_.extent(a);
       const int64_t stride = geometry_.axes[a].stride[t];
       tensor.is_broadcast = tensor.is_broadcast || (stride == 0 && extent > 1 && !given.is_reduced);
+      (stride < 0 ? tensor.begin : tensor.end) +=
+          static_cast<std::int32_t>(std::max<int64_t>(extent - 1, 0) * stride);
       if (a < geometry_.row_rank) {
         positions.add_axis(std::max<int64_t>(extent, 1), stride);
       } else if (a == geometry_.row_rank && plan_.is_across) {
@@ -237,7 +270,8 @@ class RowChainPlanner {
         tensor.rows.stride | (plan_.is_across ? tensor.positions.stride : 0);
     const bool lanes_straddle = !plan_.is_across && has_levels && run % kChainLanes != 0;
     tensor.is_scalar = tensor.lane_stride == 0 && !lanes_straddle;
-    tensor.has_aligned_packs = tensor.lane_stride == given.element_size && run % kChainLanes == 0 &&
+    tensor.has_contiguous_packs = tensor.lane_stride == given.element_size && !lanes_straddle;
+    tensor.has_aligned_packs = tensor.has_contiguous_packs && run % kChainLanes == 0 &&
                                (tensor.address | strides) % alignment == 0 &&
                                has_aligned_jumps(tensor.positions, alignment) &&
                                has_aligned_jumps(tensor.rows, alignment);
@@ -260,18 +294,18 @@ class RowChainPlanner {
 
   /// Whether a thread needs other elements of an input in each turn.
   [[nodiscard]] bool changes(const ChainTensor& input) const {
-    return input.rows.stride != 0 || input.rows.levels > 0 || plan_.splits.value() > 1 ||
-           plan_.segments > 1 || call_.lookup.skips_loads;
+    const auto varies = [](const auto& map) { return map.stride != 0 || map.levels > 0; };
+    return (plan_.segments > 1 ? varies(input.positions) : varies(input.rows)) ||
+           plan_.splits.value() > 1 || call_.lookup.skips_loads;
   }
 
   void place_tensors() {
     plan_.lookup = call_.lookup;
-    plan_.stored_segments = 1;
     for (int t = 0; t < call_.count; ++t) {
       const ChainWork::Tensor& given = call_.tensors[t];
       map_tensor(t, plan_.operands[call_.place(t)]);
       if ((given.role == Role::output || given.role == Role::scales) && !given.is_reduced) {
-        plan_.stored_segments = plan_.segments;
+        plan_.stored_segments = plan_.segments > 1 ? plan_.segments : 0;
       }
     }
     order_inputs(true);
@@ -294,8 +328,7 @@ class RowChainPlanner {
   }
 
   /// Gives the inputs their slots, and returns the slot of the first saved value.
-  std::uint32_t assign_slots() {
-    const bool has_two_buffers = plan_.turns > 1 || plan_.segments > 1;
+  std::uint32_t assign_slots(bool has_two_buffers) {
     std::uint32_t offset = 0;
     for (std::uint32_t i = 0; i <= plan_.inputs; ++i) {
       if (i == plan_.changing_inputs) {
@@ -309,9 +342,8 @@ class RowChainPlanner {
             input.is_scalar ? kSlotBytes : packs_ * slot_bytes(kChainLanes * input.element_size);
       }
     }
-    plan_.totals = offset + call_.saved_values * value_slots_;
-    plan_.workspace = plan_.totals + (plan_.segments > 1 ? u32(totals_slots()) : 0);
-    return offset;
+    plan_.totals = offset;
+    return offset + (plan_.segments > 1 ? u32(totals_slots()) : 0);
   }
 
   void shape_blocks() {
@@ -329,10 +361,29 @@ class RowChainPlanner {
     plan_.rows_in_block = u32(rows_in_block);
     plan_.grid.threads = u32(warps * kWarpThreads);
     plan_.grid.cluster = plan_.cluster.value();
-    const int64_t threads =
-        ceil_div(int64_t{plan_.rows}, rows_in_block) * plan_.grid.threads * plan_.grid.cluster;
-    plan_.turns = u32(std::clamp<int64_t>(threads / limits_.resident_threads(), 1,
-                                          plan_.segments > 1 ? 1 : tuning::kChainTurns));
+    plan_.turns = 1;
+  }
+
+  /// The turns of all clusters together.
+  [[nodiscard]] int64_t count_turns() const { return ceil_div(plan_.rows, plan_.rows_in_block); }
+
+  /// Decides how many turns each cluster takes, and returns whether any takes several.
+  bool share_out_turns() {
+    const Grid& grid = plan_.grid;
+    if (grid.shared_bytes * 2 > limits_.shared_bytes) {
+      return false;
+    }
+    const int64_t in_sm = std::min<int64_t>(limits_.shared_bytes / grid.shared_bytes,
+                                            tuning::kChainResidentThreads / grid.threads);
+    const int64_t blocks =
+        std::min(limits_.sm_count * in_sm, limits_.resident_threads() / grid.threads);
+    const int64_t resident = std::max<int64_t>(blocks / grid.cluster, 1);
+    const int64_t waves = count_turns() / resident;
+    plan_.turns = waves < tuning::kChainWavesForTwoTurns ? 1 : 2;
+    const int64_t first_turns = tuning::kChainFirstShare.of(count_turns()) / resident;
+    plan_.extra_turns = u32(std::max<int64_t>(first_turns - plan_.turns, 0));
+    plan_.first_clusters = plan_.extra_turns > 0 ? u32(resident) : 0;
+    return plan_.turns + plan_.extra_turns > 1;
   }
 
   void lay_out_block(std::uint32_t warp_bytes) {
@@ -342,7 +393,6 @@ class RowChainPlanner {
     plan_.cluster_exchange =
         plan_.exchange + (plan_.warps > 1 ? u32(plan_.warps * exchange_bytes()) : 0);
     grid.shared_bytes = plan_.cluster_exchange + u32(cluster_bytes(grid.cluster));
-    grid.blocks = ceil_div(plan_.rows, plan_.rows_in_block * plan_.turns) * grid.cluster;
   }
 
   const ChainWork& call_;

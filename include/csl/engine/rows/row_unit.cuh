@@ -31,12 +31,12 @@ struct RowUnit {
         [&](const auto& x, int k, std::uint32_t t) { rows.slots(t).write(slot, k, x); });
   }
 
-  /// Stores the values in a tensor of `T` that has a `simple_pack_size`.
-  template <class T>
+  /// Stores the first `Count` packs in a tensor of `T` that has a `simple_pack_size`.
+  template <class T, int Count = Shape::kPacks>
   CSL_INLINE void store_packs(const ChainTensor& tensor) {
     if (is_due(tensor)) {
       rows.for_each_thread([&](Thread& thread, std::uint32_t t) {
-        rows.slots(t).template store_packs<T>(tensor, thread.fragment, thread.values);
+        rows.slots(t).template store_packs<T, Count>(tensor, thread.fragment, thread.values);
       });
     }
   }
@@ -54,7 +54,7 @@ struct RowUnit {
 
  private:
   [[nodiscard]] CSL_INLINE bool is_due(const ChainTensor& tensor) const {
-    return Shape::kIsKnown || (tensor.is_reduced ? stores_reduced : stores);
+    return Shape::kIsSimple || (tensor.is_reduced ? stores_reduced : stores);
   }
 };
 

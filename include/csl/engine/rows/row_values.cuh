@@ -27,7 +27,7 @@ class RowValues : public GroupReducer<S> {
   using Pack = typename Shape::Pack;
   static constexpr int kPacks = Shape::kPacks;
   static constexpr int kRows = Shape::kRows;
-  static constexpr bool kHasSegments = !Shape::kIsKnown;
+  static constexpr bool kHasSegments = !Shape::kIsSimple;
 
   template <class T>
   struct OfRows {
