@@ -87,6 +87,23 @@ def channel_norm_chain(csl: Library, *tensors: Tensor) -> None:
     csl.fuse(out, x, ("layer_norm", EPSILON, -1), ("mul", weight), ("add", bias), ("gelu",))
 
 
+def sandwich_norm(x: Tensor, residual: Tensor, after: Tensor, before: Tensor) -> tuple[Tensor, ...]:
+    total = rms(x, 1 + after.float()) + residual
+    return rms(total, 1 + before.float()).to(BF16), total.to(BF16)
+
+
+def sandwich_norm_chain(csl: Library, out: Tensor, total: Tensor, *inputs: Tensor) -> None:
+    x, residual, after, before = inputs
+    with csl.chain(after, ("add", 1)) as first, csl.chain(before, ("add", 1)) as second:
+        steps = RMS_NORM, ("mul", first), ("add", residual), ("store", total)
+        csl.fuse(out, x, *steps, RMS_NORM, ("mul", second))
+
+
+def gated_rms_chain(csl: Library, out: Tensor, x: Tensor, gate: Tensor, weight: Tensor) -> None:
+    with csl.chain(gate, ("silu",)) as factor:
+        csl.fuse(out, x, ("mul", factor), RMS_NORM, ("mul", weight))
+
+
 def hidden_states(tokens: int) -> list[Tensor]:
     return [normal(BF16, tokens, 4096), normal(BF16, tokens, 4096), normal(BF16, 4096)]
 
@@ -173,5 +190,42 @@ BLOCKS = {
         lambda csl, out, x, t, w, b: csl.fuse(
             out, x, ("add", t), ("group_norm", 32, 1e-5), ("mul", w[:, None, None]),
             ("add", b[:, None, None]), ("silu",))),
+
+    # No kernel is compiled for the chains from here on, so they measure the interpreters.
+    "sandwich_norm": Block(
+        (1, 128, 6000), lambda n: [*normal(BF16, 2, n, 3584), *normal(BF16, 2, 3584)],
+        sandwich_norm, sandwich_norm_chain),
+    "gated_rms": Block(
+        (1, 128, 6000), lambda n: [*normal(BF16, 2, n, 5120), normal(BF16, 5120)],
+        lambda x, gate, w: (rms(x * functional.silu(gate.float()), w).to(BF16),),
+        gated_rms_chain),
+    "add_layer_norm": Block(
+        (1, 128, 30000), lambda n: [*each(2, n, 768), *each(2, 768)],
+        lambda x, r, w, b: (functional.layer_norm(x + r, (768,), w, b),),
+        lambda csl, out, x, r, w, b: csl.fuse(
+            out, x, ("add", r), ("layer_norm", 1e-5, -1), ("mul", w), ("add", b))),
+    "soft_capped_softmax": Block(
+        (1, 8, 20), lambda n: [normal(BF16, n, 8, 512, 512)],
+        lambda x: (((x.float() / 50).tanh() * 50).softmax(-1).to(BF16),),
+        lambda csl, out, x: csl.fuse(out, x, ("mul", 0.02), ("tanh",), ("mul", 50.0), SOFTMAX)),
+    "rms_fp8": Block(
+        (1, 128, 6000), lambda n: [normal(BF16, n, 7168), normal(BF16, 7168)],
+        lambda x, w: quantised(rms(x, w)),
+        lambda csl, out, scales, x, w: csl.fuse(
+            out, x, RMS_NORM, ("mul", w), ("dynamic_scale", scales, FP8_LIMIT))),
+    "masked_mean": Block(
+        (1, 8, 256), lambda n: [each(n, 384, 768), each(n, 384, 1)],
+        lambda x, mask: ((x * mask).float().mean(1).half(),),
+        lambda csl, out, x, mask: csl.fuse(out, x, ("mul", mask), ("reduce_mean", [1]))),
+    "group_norm_silu_nchw": Block(
+        (1, 4, 32), lambda n: [each(n, 320, 64, 64), *each(2, 320)],
+        lambda x, w, b: (functional.silu(functional.group_norm(x, 32, w, b)),),
+        lambda csl, out, x, w, b: csl.fuse(
+            out, x, ("group_norm", 32, 1e-5), ("mul", w[:, None, None]),
+            ("add", b[:, None, None]), ("silu",))),
+    "add_rms_misaligned": Block(
+        (1, 128, 30000), lambda n: [each(n, 1021), each(n, 1021), each(1021)],
+        lambda x, r, w: (rms(x + r, w).half(),),
+        lambda csl, out, x, r, w: csl.fuse(out, x, ("add", r), RMS_NORM, ("mul", w))),
 }
 # fmt: on
