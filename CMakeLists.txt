@@ -42,8 +42,9 @@ endif()
 find_package(CUDAToolkit 12 REQUIRED)
 include(cmake/architectures.cmake)
 enable_language(CUDA)
-# nvcc takes an older g++ as its host compiler, whose libstdc++ must not hide the newer one.
-list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
+# nvcc takes an older g++ as its host compiler, whose libraries must not hide those of the newer
+# one. This leaves only the toolkit's folders.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
 # This level is for the host code of .cu files, above all the host executor, which builds much
 # faster at it. Kernels are fully optimised at any level, and the planner is in a .cpp file.
 string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
