@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <deque>
 #include <memory>
 #include <numeric>
@@ -270,7 +271,14 @@ TEST_EVERYWHERE("random chains with row steps", "[chain][layouts]") {
     CAPTURE(trial, device.name);
     const Runner planned =
         run.as(random.one_in(2) ? with_few_threads(device.limits) : device.limits);
-    const std::string plan = RandomChain(planned, random).check();
+    std::string plan;
+    try {
+      plan = RandomChain(planned, random).check();
+    } catch (const csl::Error& error) {
+      // A few chains have more wide tensors than the smallest GPU has shared memory for.
+      CHECK_THAT(error.what(),
+                 Catch::Matchers::ContainsSubstring("shared memory, but the device has 65536"));
+    }
     std::ranges::copy_if(wanted, std::inserter(reached, reached.end()),
                          [&](const std::string& words) { return plan.contains(words); });
   }

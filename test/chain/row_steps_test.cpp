@@ -310,6 +310,18 @@ TEST_EVERYWHERE("a long row is stored, and added to a total in place", "[chain]"
   CHECK(x.values() == Values(60000, 2));
 }
 
+TEST_EVERYWHERE("rows along more axes than a launch can index take several", "[chain]") {
+  const Shape shape{2, 3, 2, 3, 2, 3, 4, 5};
+  const Specimen x = random_tensor(run, DType::f32, {shape}, 1);
+  // The weight is broadcast along every other axis, so that no two axes merge.
+  const Specimen weight = random_tensor(run, DType::f32, {{1, 3, 1, 3, 1, 3, 1, 5}}, 2);
+  const Specimen product = evaluated(run, DType::f32, {shape}, Chain(x).mul(weight));
+  const Chain chain = Chain(x).mul(weight).softmax();
+  CHECK(run.plan([&](csl::Executor e) { csl::evaluate(e, product, chain); }).launches.size() == 2);
+  require_equal(evaluated(run, DType::f32, {shape}, chain).elements(),
+                evaluated(run, DType::f32, {shape}, Chain(product).softmax()).elements());
+}
+
 TEST_CASE("a dry run says whether a chain's steps are known", "[chain]") {
   const Runner run(Mode::host);
   const Specimen x(run, DType::bf16, {{4, 512}});

@@ -47,7 +47,7 @@ TEST_CASE("16 threads on the host executor", "[guest][host]") {
   check_threads([](int seed) { return work_alone(csl::host, seed); });
 }
 
-TEST_CASE("16 threads on their own streams, and on the default ones", "[guest][gpu]") {
+TEST_CASE("16 threads on their own streams, and on the default ones", "[guest][threads][gpu]") {
   const Runner run(Mode::gpu);
   check_threads([](int seed) { return work_alone(csl::Stream(cudaStreamNonBlocking), seed); });
   check_threads([](int seed) { return work_alone(cudaStreamPerThread, seed); });

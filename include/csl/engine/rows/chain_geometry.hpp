@@ -18,7 +18,7 @@ struct ChainGeometry {
     std::int64_t stride[kMaxChainTensors];
   };
 
-  /// Throws if the axes are too many, or a row too long, for the kernel.
+  /// Throws if a row has too many axes, or is too long, for the kernel.
   explicit ChainGeometry(const ChainWork& call);
 
   // For for_each_piece().
@@ -93,10 +93,9 @@ inline ChainGeometry::ChainGeometry(const ChainWork& call) : tensors(call.count)
   has_strided_rows = whole_axes > 0 && rank > row_rank &&
                      std::abs(axes[row_rank].stride[leader]) < std::abs(axes[0].stride[leader]);
 
-  if (row_rank > kMaxRowAxes || rank - row_rank > kMaxOuterAxes) {
-    fail(ErrorCode::unsupported, call.op, "the layouts leave ", row_rank, " axes in a row and ",
-         rank - row_rank, " outside it that do not merge, but the limits are ", kMaxRowAxes,
-         " and ", kMaxOuterAxes);
+  if (row_rank > kMaxRowAxes) {
+    fail(ErrorCode::unsupported, call.op, "the layouts leave ", row_rank,
+         " axes in a row that do not merge, but the limit is ", kMaxRowAxes);
   }
   for (int t = 0; t < tensors; ++t) {
     if (span(t, whole_axes) > kMaxSpan || call.row_length() > kMaxCount) {
@@ -139,6 +138,18 @@ inline std::int64_t ChainGeometry::span(int t, int count) const {
 }
 
 inline int ChainGeometry::axis_to_split() const {
+  // An axis that has been split down to one index takes no level of an index map.
+  int outer_axes = 0;
+  int shortest = -1;
+  for (int a = row_rank; a < rank; ++a) {
+    if (extent(a) > 1) {
+      ++outer_axes;
+      shortest = shortest < 0 || extent(a) <= extent(shortest) ? a : shortest;
+    }
+  }
+  if (outer_axes > kMaxOuterAxes) {
+    return shortest;
+  }
   const bool has_too_many = count_elements(axes + whole_axes, rank - whole_axes) > kMaxCount;
   for (int t = 0; t < tensors; ++t) {
     if (has_too_many || span(t, rank) > kMaxSpan) {
