@@ -25,9 +25,9 @@ class Interpreted<Opcodes<Codes...>> {
 
   /// The fewest that avoid spills.
   template <class Shape>
-  static constexpr int kRegisters = !Shape::kIsSimple ? 128
-                                    : Shape::kAcross  ? 96
-                                                      : 80;
+  static constexpr int kSimpleRegisters = Shape::kAcross ? 96 : 80;
+  template <class Shape>
+  static constexpr int kRegisters = Shape::kIsSimple ? kSimpleRegisters<Shape> : 128;
   static constexpr bool kIsKnown = false;
   static constexpr bool kMayMask = true;
   static constexpr bool kMayRotate = true;
